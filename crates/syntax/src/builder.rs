@@ -43,10 +43,49 @@ impl Builder {
         }
     }
 
+    pub(crate) fn flag_if(&mut self, condition: bool, flags: Flags) {
+        if condition {
+            self.flag(flags);
+        }
+    }
+
+    /// Adds `flags` to the first child of the innermost open node.
+    pub(crate) fn flag_first_child(&mut self, flags: Flags) {
+        if let Some(child) =
+            self.open.last().and_then(|&index| self.tree.nodes.get_mut(index as usize + 1))
+        {
+            child.flags |= flags;
+        }
+    }
+
+    pub(crate) fn boolean(&mut self, role: Role, value: bool, span: Span) {
+        self.leaf(role, Kind::Bool, if value { "true" } else { "false" }, span);
+    }
+
     pub(crate) fn close(&mut self) {
         if let Some(index) = self.open.pop() {
             self.tree.nodes[index as usize].end = self.tree.nodes.len() as u32;
         }
+    }
+
+    /// Makes the innermost open node cover `span` too.
+    pub(crate) fn widen(&mut self, span: Span) {
+        if let Some(&index) = self.open.last() {
+            let own = &mut self.tree.nodes[index as usize].span;
+            *own = Span { start: own.start.min(span.start), end: own.end.max(span.end) };
+        }
+    }
+
+    /// Closes a node, and makes its parent cover it.
+    pub(crate) fn close_and_widen(&mut self) {
+        if let Some(&index) = self.open.last() {
+            self.close();
+            self.widen(self.tree.nodes[index as usize].span);
+        }
+    }
+
+    pub(crate) fn has_errors(&self) -> bool {
+        !self.tree.errors.is_empty()
     }
 
     pub(crate) fn leaf(&mut self, role: Role, kind: Kind, label: &str, span: Span) {
