@@ -27,18 +27,27 @@ pub enum Language {
 impl Language {
     /// The language of the file at `path`, going by its name.
     pub fn of(path: &str) -> Option<Self> {
+        let path = path.to_ascii_lowercase();
         let name = path.rsplit('/').next()?;
+        match name {
+            ".eslintrc" | ".babelrc" | ".swcrc" | ".jshintrc" => return Some(Self::Jsonc),
+            ".nycrc" | ".c8rc" => return Some(Self::Json),
+            ".flake8" | ".coveragerc" | ".pylintrc" | "pylintrc" => return Some(Self::Ini),
+            "pipfile" => return Some(Self::Toml),
+            _ => {}
+        }
         let (stem, extension) = name.rsplit_once('.')?;
         Some(match extension {
             "py" | "pyi" => Self::Python,
             "js" | "jsx" | "mjs" | "cjs" => Self::JavaScript,
-            "ts" | "mts" | "cts" if stem.ends_with(".d") => Self::Declarations,
+            "ts" | "mts" | "cts" if stem.ends_with(".d") || stem.contains(".d.") => Self::Declarations,
             "ts" | "mts" | "cts" => Self::TypeScript,
             "tsx" => Self::Tsx,
             "go" => Self::Go,
             "rs" => Self::Rust,
-            "json" => Self::Json,
-            "jsonc" => Self::Jsonc,
+            "json" if allows_comments(&path, stem) => Self::Jsonc,
+            "json" | "webmanifest" => Self::Json,
+            "jsonc" | "code-workspace" | "code-snippets" => Self::Jsonc,
             "yaml" | "yml" => Self::Yaml,
             "toml" => Self::Toml,
             "ini" | "cfg" => Self::Ini,
@@ -58,7 +67,27 @@ impl Language {
 
     pub(crate) fn parse(self, text: &str) -> Result<Tree, TooDeep> {
         match self {
+            Self::Go => crate::go::parse(text),
+            Self::Rust => crate::rust::parse(text),
+            Self::Python => crate::python::parse(text),
+            Self::Json | Self::Jsonc | Self::Yaml | Self::Toml | Self::Ini => {
+                crate::data::parse(self, text)
+            }
             _ => Builder::new(self, text, "").finish(),
         }
     }
+}
+
+/// Whether the tool that reads this `.json` file accepts comments and trailing commas.
+fn allows_comments(path: &str, stem: &str) -> bool {
+    const NAMES: &str = "tsconfig jsconfig tslint tsdoc typedoc api-extractor devcontainer deno \
+        turbo biome nx project rush angular eslintrc oxlintrc oxfmtrc babelrc babel swcrc jshintrc \
+        mocharc markdownlint cspell dprint knip renovate renovaterc wrangler pyrightconfig \
+        appsettings launchsettings global language-configuration color-theme opencode firebase";
+    const FOLDERS: &str = ".vscode .devcontainer .zed .cursor .gemini .rush tsconfig tsconfigs \
+        typescript-config config-typescript snippets";
+    let listed = |list: &str, word: &str| list.split(' ').any(|entry| entry == word);
+    stem.contains("tsconfig")
+        || stem.split('.').any(|part| listed(NAMES, part))
+        || path.split('/').any(|folder| listed(FOLDERS, folder))
 }

@@ -6,9 +6,14 @@
 //! To add a language, write its lowering and add a line to each table in `language.rs`.
 
 mod builder;
+mod data;
+mod depth;
+mod go;
 mod kind;
 mod language;
 mod node;
+mod python;
+mod rust;
 mod tree;
 
 pub use kind::{Flags, Kind, Role};
