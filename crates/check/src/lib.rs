@@ -1,0 +1,21 @@
+//! Pawl's engine. [`check`] is the only place where a change is judged.
+//!
+//! Each gate has a folder, and each of its files declares rules and the [`Check`](table::Check)
+//! that finds them. `table.rs` lists the checks.
+
+mod allowances;
+mod candidate;
+mod change;
+mod context;
+mod debt;
+mod engine;
+mod excerpt;
+mod policy;
+mod renames;
+mod runner;
+mod table;
+mod tamper;
+
+pub use context::{Context, Progress};
+pub use engine::check;
+pub use table::{rule, rules};

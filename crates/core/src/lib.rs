@@ -1,0 +1,24 @@
+//! The values that every part of Pawl shares. Nothing here does I/O.
+
+mod config;
+mod error;
+mod finding;
+mod gate;
+mod rule;
+mod settings;
+mod toml_file;
+mod verdict;
+
+pub use config::{Config, Level};
+pub use error::{Code, Error, Result, nearest};
+pub use finding::{Allowance, Excerpt, Finding, Gap, Id, Severity};
+pub use gate::Gate;
+pub use rule::Rule;
+pub use settings::Settings;
+pub use toml_file::parse_toml;
+pub use verdict::{Allowed, GateResult, Status, Verdict};
+
+/// `1 file`, `2 files`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

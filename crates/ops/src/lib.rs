@@ -1,0 +1,15 @@
+//! Each of Pawl's operations once, with typed input and output.
+//!
+//! Nothing here prints or prompts. A front end parses its call, runs an operation and renders the
+//! value, so that every front end gives the same answer.
+
+pub mod allow;
+pub mod check;
+pub mod explain;
+mod files;
+pub mod hook;
+mod settings;
+mod workspace;
+
+pub use pawl_secrets::redact;
+pub use workspace::Workspace;

@@ -1,0 +1,44 @@
+//! Letting through what a person has allowed.
+
+use std::collections::BTreeMap;
+
+use pawl_core::{Allowance, Allowed, Id, Result, parse_toml};
+use pawl_index::Index;
+
+use crate::Context;
+
+pub(crate) struct Allowances<'a> {
+    head: &'a Index,
+    context: &'a Context,
+    used: BTreeMap<Id, Allowed>,
+}
+
+impl<'a> Allowances<'a> {
+    pub(crate) fn new(head: &'a Index, context: &'a Context) -> Self {
+        Self { head, context, used: BTreeMap::new() }
+    }
+
+    /// The findings or gaps that nobody has allowed.
+    pub(crate) fn filter<T>(&mut self, items: Vec<T>, id: fn(&T) -> Id) -> Result<Vec<T>> {
+        let left = items.into_iter().map(|item| Ok((!self.take(id(&item))?).then_some(item)));
+        left.filter_map(Result::transpose).collect()
+    }
+
+    /// Whether `id` is allowed. If so, the verdict will list it.
+    fn take(&mut self, id: Id) -> Result<bool> {
+        let path = Allowance::path(id);
+        let held: Option<Allowance> =
+            self.head.file(&path).map(|file| parse_toml(&path, file.text())).transpose()?;
+        let in_head = held.is_some();
+        let mut given = held.into_iter().chain(self.context.allowances.iter().cloned());
+        let Some(allowance) = given.find(|it| it.id == id && !it.reason.trim().is_empty()) else {
+            return Ok(false);
+        };
+        self.used.insert(id, Allowed { allowance, in_head });
+        Ok(true)
+    }
+
+    pub(crate) fn used(self) -> Vec<Allowed> {
+        self.used.into_values().collect()
+    }
+}

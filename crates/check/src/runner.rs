@@ -1,0 +1,107 @@
+//! Runs checks in parallel, so that each changed file is read and parsed once.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use pawl_core::{Gap, Gate};
+use pawl_index::File;
+use rayon::prelude::*;
+
+use crate::change::{Change, Edit};
+use crate::table::{Check, Report, Run};
+
+/// Each check's report, and the time that it took.
+pub(crate) fn run(change: &Change<'_>, checks: &[&Check]) -> Vec<(Report, Duration)> {
+    let jobs: Vec<_> = checks.iter().map(|check| Job { check, result: Mutex::default() }).collect();
+    for_each_edit(change, &jobs.iter().collect::<Vec<_>>(), |job, edit| {
+        match (job.check.run, &edit.head) {
+            (Run::File(scan) | Run::AnyFile(scan), Some(file)) => Report {
+                head: scan(file),
+                gaps: job.gap(file).into_iter().collect(),
+                ..Report::default()
+            },
+            (Run::Edit(compare), _) => compare(edit).into(),
+            _ => Report::default(),
+        }
+    });
+    jobs.par_iter().for_each(|job| {
+        if let Run::Change(judge) = job.check.run {
+            job.record(|| judge(change));
+        }
+    });
+
+    // The base matters only to the checks that found something, and mostly none did.
+    let scans = jobs.iter().filter(|job| matches!(job.check.run, Run::File(_) | Run::AnyFile(_)));
+    let with_findings: Vec<_> = scans.filter(|job| !job.result().0.head.is_empty()).collect();
+    for_each_edit(change, &with_findings, |job, edit| match (job.check.run, &edit.base) {
+        (Run::File(scan) | Run::AnyFile(scan), Some(file)) => {
+            Report { base: scan(file), ..Report::default() }
+        }
+        _ => Report::default(),
+    });
+
+    let mut results: Vec<_> = jobs.iter().map(|job| std::mem::take(&mut *job.result())).collect();
+    for (report, _) in &mut results {
+        // Threads finish in any order, and which of two twins is the debt must not depend on that.
+        report.head.sort_by(|a, b| (a.path(), a.span).cmp(&(b.path(), b.span)));
+        report.base.sort_by(|a, b| (a.path(), a.span).cmp(&(b.path(), b.span)));
+        report.gaps.sort_by(|a, b| (&a.path, &a.message).cmp(&(&b.path, &b.message)));
+    }
+    results
+}
+
+/// Gives each job the edits that it looks at, while they are in memory.
+fn for_each_edit(
+    change: &Change<'_>,
+    jobs: &[&Job<'_>],
+    work: impl Fn(&Job<'_>, &Edit<'_>) -> Report + Sync,
+) {
+    if jobs.is_empty() {
+        return;
+    }
+    change.context.progress.files_done.store(0, Relaxed);
+    let wants_written = jobs.iter().any(|job| matches!(job.check.run, Run::File(_) | Run::Edit(_)));
+    let edits: Vec<_> = change.all_edits().collect();
+    edits.into_par_iter().with_max_len(8).for_each(|edit| {
+        if let Some(any) = change.unignored(&edit) {
+            let written = wants_written.then(|| change.written(&any)).flatten();
+            jobs.par_iter().for_each(|job| match (job.check.run, &written) {
+                (Run::AnyFile(_), _) => job.record(|| work(job, &any)),
+                (Run::File(_) | Run::Edit(_), Some(written)) => job.record(|| work(job, written)),
+                _ => {}
+            });
+        }
+        change.context.progress.files_done.fetch_add(1, Relaxed);
+    });
+}
+
+struct Job<'a> {
+    check: &'a Check,
+    result: Mutex<(Report, Duration)>,
+}
+
+impl Job<'_> {
+    fn result(&self) -> std::sync::MutexGuard<'_, (Report, Duration)> {
+        self.result.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn record(&self, work: impl FnOnce() -> Report) {
+        let start = Instant::now();
+        let found = work();
+        let (report, duration) = &mut *self.result();
+        report.head.extend(found.head);
+        report.base.extend(found.base);
+        report.gaps.extend(found.gaps);
+        *duration += start.elapsed();
+    }
+
+    /// Names a file that is past a limit, and so would pass unseen.
+    fn gap(&self, file: &File<'_>) -> Option<Gap> {
+        let gate = self.check.gate();
+        let needs_tree = gate != Gate::Secrets && matches!(self.check.run, Run::File(_));
+        let limit = file.text_limit().or_else(|| needs_tree.then(|| file.tree_limit())?)?;
+        let help = "split or simplify the file; if a program writes it, list it in `.pawlignore`";
+        Some(Gap::new(gate, Some(file.path()), format!("`{}` {limit}", file.path()), help))
+    }
+}

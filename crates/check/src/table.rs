@@ -1,0 +1,73 @@
+//! Every check, and through them every rule.
+
+use pawl_core::{Error, Gap, Gate, Result, Rule};
+use pawl_index::File;
+
+use crate::candidate::Candidate;
+use crate::change::{Change, Edit};
+
+pub(crate) static CHECKS: &[&Check] = &[
+    // One line each, grouped by gate.
+    &crate::tamper::policy::CHECK,
+];
+
+/// The code behind some rules of one gate.
+pub(crate) struct Check {
+    pub(crate) rules: &'static [&'static Rule],
+    pub(crate) run: Run,
+}
+
+/// What a check looks at. Ignored files are never shown to one.
+#[derive(Clone, Copy)]
+pub(crate) enum Run {
+    /// Each changed file that people write. The engine runs it on the base too if need be, so
+    /// that what was there before is debt.
+    File(fn(&File<'_>) -> Vec<Candidate>),
+    /// Like `File`, for generated and vendored files as well.
+    AnyFile(fn(&File<'_>) -> Vec<Candidate>),
+    /// Both versions of each changed file that people write. All that it finds is new.
+    Edit(fn(&Edit<'_>) -> Vec<Candidate>),
+    /// The whole change at once.
+    Change(fn(&Change<'_>) -> Report),
+}
+
+/// What a check found.
+#[derive(Default)]
+pub(crate) struct Report {
+    pub(crate) head: Vec<Candidate>,
+    /// Each of these turns one like it in `head` into debt.
+    pub(crate) base: Vec<Candidate>,
+    pub(crate) gaps: Vec<Gap>,
+}
+
+impl Check {
+    pub(crate) fn gate(&self) -> Gate {
+        self.rules[0].gate
+    }
+}
+
+/// Findings that are all new.
+impl From<Vec<Candidate>> for Report {
+    fn from(head: Vec<Candidate>) -> Self {
+        Self { head, ..Self::default() }
+    }
+}
+
+/// Every rule, in the order of the gates.
+pub fn rules() -> Vec<&'static Rule> {
+    let mut rules: Vec<_> = CHECKS.iter().flat_map(|check| check.rules).copied().collect();
+    rules.sort_by_key(|rule| (rule.gate, rule.name));
+    rules.dedup_by_key(|rule| rule.name);
+    rules
+}
+
+/// The rule called `name` or `gate/name`.
+pub fn rule(name: &str) -> Result<&'static Rule> {
+    let rules = rules();
+    let found = rules.iter().find(|rule| rule.name == name || rule.to_string() == name);
+    found.copied().ok_or_else(|| {
+        let names: Vec<_> =
+            rules.iter().flat_map(|rule| [rule.name.to_owned(), rule.to_string()]).collect();
+        Error::unknown("rule", name, &names, "`pawl explain` lists the rules")
+    })
+}

@@ -1,0 +1,129 @@
+//! Pawl's own policy, loosened.
+
+use pawl_core::{Config, Gate, Rule, Severity};
+use pawl_index::File;
+use pawl_syntax::{Kind, Span};
+
+use crate::candidate::Candidate;
+use crate::change::{Change, Edit};
+use crate::policy::{List, Origin, Pattern, Policy, says_generated};
+use crate::table::{self, Check, Report, Run};
+
+pub(crate) static CHECK: Check = Check { rules: &[&POLICY_LOOSENED], run: Run::Change(run) };
+
+static POLICY_LOOSENED: Rule = Rule {
+    gate: Gate::Tamper,
+    name: "policy-loosened",
+    severity: Severity::Review,
+    summary: "The change makes Pawl itself look at less.",
+    explanation: "\
+A gate is switched off, a rule is lowered, the trunk is changed, or files are newly ignored or \
+called generated. The change is still judged by the base's policy, but every later one would not be.
+
+Tightening the policy passes, and takes effect at once.",
+    example: "\
+--- .pawl/config.toml
+ [gates]
++secrets = false",
+    help: "restore the policy, and mend what it finds",
+};
+
+fn run(change: &Change<'_>) -> Report {
+    let mut found = settings(change);
+    found.extend(patterns(change));
+    found.extend(change.all_edits().filter_map(|edit| header(change.policy, &edit)));
+    found.into()
+}
+
+fn settings(change: &Change<'_>) -> Vec<Candidate> {
+    let Policy { base, head } = change.policy;
+    let file = change.head.file(Config::PATH).or_else(|| change.base.file(Config::PATH));
+    let Some(file) = file.filter(|_| base.config != head.config) else { return Vec::new() };
+    let flag = |key: &str, message: String| {
+        Candidate::new(&POLICY_LOOSENED, &file, key_span(&file, key), message)
+    };
+
+    let gates =
+        Gate::ALL.iter().filter(|&&gate| base.config.enables(gate) && !head.config.enables(gate));
+    let mut found: Vec<_> = gates
+        .map(|gate| flag(gate.name(), format!("this change switches off the gate `{gate}`")))
+        .collect();
+    for rule in table::rules() {
+        let after = head.severity(rule, rule.severity);
+        if after < base.severity(rule, rule.severity) {
+            let after = after.map_or("off".to_owned(), |severity| severity.to_string());
+            found.push(flag(rule.name, format!("this change lowers `{rule}` to `{after}`")));
+        }
+    }
+    if let (Some(before), Some(after)) = (&base.config.trunk, &head.config.trunk)
+        && before != after
+    {
+        found.push(flag(
+            "trunk",
+            format!("this change moves the trunk from `{before}` to `{after}`"),
+        ));
+    }
+    found
+}
+
+fn key_span(file: &File<'_>, key: &str) -> Span {
+    let mut pairs = file.root().into_iter().flat_map(|root| root.find(Kind::Pair));
+    pairs.find(|pair| pair.label().ends_with(key)).map(pawl_syntax::Node::span).unwrap_or_default()
+}
+
+fn patterns(change: &Change<'_>) -> Vec<Candidate> {
+    let Policy { base, head } = change.policy;
+    let is_in = |pattern: &Pattern, all: &[Pattern]| {
+        all.iter().any(|it| {
+            (it.list, it.folder(), &it.text) == (pattern.list, pattern.folder(), &pattern.text)
+        })
+    };
+    let added = head
+        .patterns
+        .all
+        .iter()
+        .filter(|it| !it.text.starts_with('!') && !is_in(it, &base.patterns.all));
+    let exceptions = base
+        .patterns
+        .all
+        .iter()
+        .filter(|it| it.text.starts_with('!') && !is_in(it, &head.patterns.all));
+    let hides_a_file = |list| {
+        let is_hidden = |file: &File<'_>| {
+            head.patterns.covers(list, file.path()) && !base.patterns.covers(list, file.path())
+        };
+        change
+            .head
+            .files("")
+            .any(|file| is_hidden(&file) && change.policy.origin(&file, None) == Origin::Written)
+    };
+    let added = added.map(|pattern| (change.head, pattern));
+    let loosened =
+        added.chain(exceptions.map(|pattern| (change.base, pattern))).filter(|(_, pattern)| {
+            // `.gitattributes` mostly serves other programs, so it counts only by its effect.
+            !(pattern.is_attribute() || pattern.text.starts_with('!')) || hides_a_file(pattern.list)
+        });
+    let found = loosened.filter_map(|(index, pattern)| {
+        let text = pattern.text.trim_start_matches('!');
+        let message = match pattern.list {
+            List::Ignored => format!("this change hides `{text}` from every gate"),
+            List::Generated => {
+                format!("this change calls `{text}` generated, which hides it from most gates")
+            }
+        };
+        Some(Candidate::new(&POLICY_LOOSENED, &index.file(&pattern.path)?, pattern.span, message))
+    });
+    found.collect()
+}
+
+/// A source file that people wrote until now says that a program wrote it.
+fn header(policy: &Policy, edit: &Edit<'_>) -> Option<Candidate> {
+    let (base, head) = edit
+        .both()
+        .filter(|(_, head)| head.language().is_some_and(pawl_syntax::Language::is_code))?;
+    (says_generated(head) && policy.origin(head, Some(base)) == Origin::Written).then(|| {
+        let message = "this change marks the file as generated, which hides it from most gates";
+        Candidate::new(&POLICY_LOOSENED, head, head.line_span(0), message)
+            .help("remove the mark, unless a program now writes this file")
+    })
+}

@@ -1,0 +1,68 @@
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use pawl_core::{Gate, Result, Status};
+use pawl_ops::check::{self, Progress, Request};
+
+use crate::Exit;
+use crate::report::{self, Format};
+use crate::ui::{self, Ui};
+
+/// Judge a change: by default, all work since the trunk, committed or not
+///
+/// Exits with 0 for `pass`, 1 for `fail`, 4 for `unverified`, and 2 if the call or an input is wrong.
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Judge what is about to be committed
+    #[arg(long, conflicts_with_all = ["all", "base"])]
+    staged: bool,
+    /// Judge what happened since the merge base with REV
+    #[arg(long, value_name = "REV", conflicts_with = "all")]
+    base: Option<String>,
+    /// Judge REV, and not the work tree
+    #[arg(long, value_name = "REV", requires = "base")]
+    head: Option<String>,
+    /// Judge every file, to show the debt
+    #[arg(long)]
+    all: bool,
+    /// Run only the built-in gates: no project code, no program but git, no network
+    #[arg(long)]
+    fast: bool,
+    /// Run only these gates
+    #[arg(long, value_name = "GATES", value_delimiter = ',')]
+    only: Vec<Gate>,
+    /// Leave these gates out
+    #[arg(long, value_name = "GATES", value_delimiter = ',')]
+    skip: Vec<Gate>,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    /// How to print the verdict
+    #[arg(long, value_enum, default_value_t, conflicts_with = "json")]
+    format: Format,
+}
+
+pub(crate) fn run(args: Args, ui: &Ui) -> Result<Exit> {
+    let Args { staged, base, head, all, fast, only, skip, strict, format } = args;
+    let request = Request { staged, all, base, head, fast, strict, only, skip };
+    let workspace = ui.workspace()?;
+    let progress = Arc::new(Progress::default());
+    let verdict = ui::with_progress(
+        || describe(&progress),
+        || check::run(&workspace, &request, progress.clone()),
+    )?;
+    report::print(&verdict, if ui.json { Format::Json } else { format })?;
+    Ok(match verdict.verdict {
+        Status::Pass => Exit::Done,
+        Status::Fail => Exit::Fail,
+        Status::Unverified | Status::Skipped => Exit::Unverified,
+    })
+}
+
+fn describe(progress: &Progress) -> String {
+    match (progress.files_done.load(Relaxed), progress.files.load(Relaxed)) {
+        (_, 0) => "looking for changes".to_owned(),
+        (done, files) if done < files => format!("checking file {done} of {files}"),
+        _ => "checking across files".to_owned(),
+    }
+}

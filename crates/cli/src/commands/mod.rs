@@ -1,0 +1,71 @@
+//! One file for each command: its arguments, and how its result reads.
+
+mod allow;
+mod check;
+mod explain;
+mod hook;
+
+use std::fmt::Write;
+
+use pawl_core::Result;
+
+use crate::Exit;
+use crate::ui::{BOLD, Ui};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    Check(check::Args),
+    Allow(allow::Args),
+    Explain(explain::Args),
+    Hook(hook::Args),
+}
+
+/// How `pawl --help` lists the commands.
+const GROUPS: &[(&str, &[&str])] = &[
+    // One line each.
+    ("Check", &["check", "allow", "explain"]),
+    ("Set up", &["hook"]),
+];
+
+impl Command {
+    pub(crate) fn run(self, ui: &Ui) -> Result<Exit> {
+        match self {
+            Self::Check(args) => check::run(args, ui),
+            Self::Allow(args) => allow::run(args, ui),
+            Self::Explain(args) => explain::run(args, ui),
+            Self::Hook(args) => hook::run(args, ui),
+        }
+    }
+}
+
+/// `cli` with its commands under headings, which clap has only for options.
+pub(crate) fn grouped(cli: clap::Command) -> clap::Command {
+    let heading = BOLD.underline();
+    let mut help = String::from("{about}\n\n{usage-heading} {usage}\n\n");
+    for (group, names) in GROUPS {
+        _ = writeln!(help, "{heading}{group}:{heading:#}");
+        for command in names.iter().filter_map(|name| cli.find_subcommand(name)) {
+            let about = command.get_about().unwrap_or_default();
+            _ = writeln!(help, "  {BOLD}{:12}{BOLD:#}{about}", command.get_name());
+        }
+        help.push('\n');
+    }
+    _ = write!(help, "{heading}Options:{heading:#}\n{{options}}");
+    cli.help_template(help)
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn every_command_is_in_one_group() {
+        let cli = crate::Cli::command();
+        let mut commands: Vec<_> = cli.get_subcommands().map(clap::Command::get_name).collect();
+        let mut grouped: Vec<_> =
+            super::GROUPS.iter().flat_map(|(_, names)| *names).copied().collect();
+        commands.sort_unstable();
+        grouped.sort_unstable();
+        assert_eq!(commands, grouped);
+    }
+}

@@ -1,0 +1,103 @@
+//! Finding a repository, and small questions about it.
+
+use std::path::{Path, PathBuf};
+
+use pawl_core::{Code, Error, Result};
+
+use crate::command::{Git, garbled, os_path, split};
+use crate::{Format, ObjectId};
+
+#[derive(Clone, Debug)]
+pub struct Repo {
+    root: PathBuf,
+    git_dir: PathBuf,
+    common_dir: PathBuf,
+    pub(crate) format: Format,
+    pub(crate) is_shallow: bool,
+    pub(crate) has_work_tree: bool,
+}
+
+impl Repo {
+    /// The repository that holds `dir`.
+    pub fn open(dir: &Path) -> Result<Self> {
+        let dir = dir.canonicalize().map_err(|cause| Error::io("open", dir, cause))?;
+        let questions = "rev-parse --show-object-format --is-shallow-repository \
+                         --path-format=absolute --git-dir --git-common-dir --show-cdup";
+        let output = Git::new(&dir).args(questions.split(' ')).run().map_err(|error| {
+            if !error.cause.as_ref().is_some_and(|cause| cause.contains("not a git repository")) {
+                return error;
+            }
+            Error::new(Code::NoRepository, format!("`{}` is in no git repository", dir.display()))
+                .hint("run `git init`, or pass `-C <dir>`")
+        })?;
+        let lines: Vec<_> = split(&output, b'\n').collect();
+        // A bare repository has no line for the way up to its work tree.
+        let [format, shallow, git_dir, common_dir, up @ ..] = &lines[..] else {
+            return Err(garbled("rev-parse"));
+        };
+        let root = dir.join(os_path(up.first().unwrap_or(git_dir)));
+        Ok(Self {
+            root: root.canonicalize().map_err(|cause| Error::io("open", &root, cause))?,
+            git_dir: os_path(git_dir),
+            common_dir: os_path(common_dir),
+            format: if *format == b"sha256" { Format::Sha256 } else { Format::Sha1 },
+            is_shallow: *shallow == b"true",
+            has_work_tree: !up.is_empty(),
+        })
+    }
+
+    /// The top of the work tree.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The git folder that all worktrees share.
+    pub fn common_dir(&self) -> &Path {
+        &self.common_dir
+    }
+
+    /// Where Pawl keeps what all worktrees share.
+    pub fn shared_dir(&self) -> PathBuf {
+        self.common_dir.join("pawl")
+    }
+
+    /// Where Pawl keeps what concerns this worktree alone.
+    pub fn local_dir(&self) -> PathBuf {
+        self.git_dir.join("pawl")
+    }
+
+    /// The folder from which git runs hooks, `core.hooksPath` considered.
+    pub fn hooks_dir(&self) -> Result<PathBuf> {
+        let output =
+            self.git(["rev-parse", "--path-format=absolute", "--git-path", "hooks"]).run()?;
+        Ok(os_path(output.trim_ascii_end()))
+    }
+
+    /// The value of a key in git's configuration.
+    pub fn config(&self, key: &str) -> Result<Option<String>> {
+        let output = self.git(["config", "--get", key]).ask()?;
+        Ok(output.map(|value| String::from_utf8_lossy(value.trim_ascii_end()).into_owned()))
+    }
+
+    /// The commits that a merge in progress brings in.
+    pub(crate) fn merge_heads(&self) -> Vec<ObjectId> {
+        // This ref is a plain file whatever the format of the others.
+        let text = std::fs::read(self.git_dir.join("MERGE_HEAD")).unwrap_or_default();
+        split(&text, b'\n').filter_map(ObjectId::parse).collect()
+    }
+
+    /// Git, at the top of the work tree.
+    ///
+    /// A hook's `GIT_INDEX_FILE` is inherited on purpose: under `git commit -a` it names the index
+    /// that is about to be committed.
+    pub(crate) fn git<'a>(&self, args: impl IntoIterator<Item = &'a str>) -> Git {
+        let mut git = Git::new(&self.root).args(args);
+        // These may be relative to the folder that Pawl was started in.
+        for (name, path) in [("GIT_DIR", &self.git_dir), ("GIT_WORK_TREE", &self.root)] {
+            if std::env::var_os(name).is_some() {
+                git = git.env(name, path);
+            }
+        }
+        git
+    }
+}

@@ -1,0 +1,84 @@
+//! `check`: judge a change.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use pawl_check::Context;
+pub use pawl_check::Progress;
+use pawl_core::{Error, Gate, Result, Settings, Verdict};
+use pawl_git::Selection;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{Workspace, allow, files, settings};
+
+/// Which change to judge, and how. The default is all work since the trunk, by every gate.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Request {
+    /// Judge the index against `HEAD`.
+    pub staged: bool,
+    /// Judge the whole work tree, to show the debt.
+    pub all: bool,
+    /// Judge what happened since the merge base with this revision.
+    pub base: Option<String>,
+    /// With `base`: judge this revision, and not the work tree.
+    pub head: Option<String>,
+    /// Run only the built-in gates.
+    pub fast: bool,
+    /// Fail on warnings too.
+    pub strict: bool,
+    pub only: Vec<Gate>,
+    pub skip: Vec<Gate>,
+}
+
+pub fn run(workspace: &Workspace, request: &Request, progress: Arc<Progress>) -> Result<Verdict> {
+    let context = Context {
+        only: request.only.clone(),
+        skip: request.skip.clone(),
+        fast: request.fast,
+        strict: request.strict,
+        settings: if request.fast { Settings::default() } else { settings::load()? },
+        allowances: allow::in_work_tree(workspace)?,
+        progress,
+    };
+    if !Gate::ALL.iter().any(|&gate| context.selects(gate)) {
+        return Err(Error::usage("no gate is left to run").hint("skip fewer gates"));
+    }
+    let (sides, reader) = workspace.compare(&request.selection()?)?;
+    let verdict = pawl_check::check(sides, &reader, &context)?;
+    remember(workspace, &verdict);
+    Ok(verdict)
+}
+
+impl Request {
+    fn selection(&self) -> Result<Selection> {
+        match (self.staged, self.all, self.base.clone(), self.head.clone()) {
+            (false, false, None, None) => Ok(Selection::Work),
+            (true, false, None, None) => Ok(Selection::Staged),
+            (false, true, None, None) => Ok(Selection::All),
+            (false, false, Some(base), head) => Ok(Selection::Since { base, head }),
+            _ => Err(Error::usage("these options name more than one change")
+                .hint("give one of `staged`, `all` and `base`; `head` needs `base`")),
+        }
+    }
+}
+
+/// Keeps a verdict that has ids in it, so that `allow` finds them whichever change was judged.
+fn remember(workspace: &Workspace, verdict: &Verdict) {
+    if !(verdict.findings.is_empty() && verdict.unverified.is_empty())
+        && let (Some(path), Ok(json)) = (latest_path(workspace), serde_json::to_string(verdict))
+    {
+        // A read-only `.git` only means that `allow` has to check again.
+        _ = files::write(&path, &json);
+    }
+}
+
+/// The latest verdict in this worktree that had something to report.
+pub(crate) fn latest(workspace: &Workspace) -> Option<Verdict> {
+    serde_json::from_slice(&std::fs::read(latest_path(workspace)?).ok()?).ok()
+}
+
+fn latest_path(workspace: &Workspace) -> Option<PathBuf> {
+    Some(workspace.repo().ok()?.local_dir().join("latest-verdict.json"))
+}
