@@ -29,7 +29,8 @@ pub enum Kind {
     /// signature, a `Body` that is a `Block`. An expression body is a block of one `TAIL` item.
     Function,
     /// Label: the name; empty if it is a pattern, which is then its `Target`. May have
-    /// `Decorator`s, a `Type` and a default `Value`.
+    /// `Decorator`s, a `Type` and a default `Value`. A type parameter of a Python or TypeScript
+    /// declaration is one too, in the role `Setup`.
     Parameter,
     /// A class, struct, enum, trait, interface, namespace or `impl`. Label: its name; for an
     /// `impl`, the name of the type. Has `Decorator`s, `Base`s (for an `impl`, the trait) and its
@@ -89,7 +90,8 @@ pub enum Kind {
     /// A dict, object, map or struct literal. Has `Pair` and `Spread` `Item`s, and may have a
     /// `Type`. A method of an object is a `Pair` whose `Value` is a `Function`.
     Map,
-    /// Label: the key, if it is a name or a literal; else the key is its `Target`. Has a `Value`.
+    /// Label: the key, if it is a name or a literal; else the key is its `Target`, as is a variable
+    /// that is a key in Python. Has a `Value`.
     Pair,
     /// `*a`, `**a`, `...a` or `..a`. Label: the operator. Has a `Value`.
     Spread,
@@ -158,5 +160,7 @@ bitflags::bitflags! {
         const MACRO = 1 << 12;
         /// The expression that gives its `Block` a value.
         const TAIL = 1 << 13;
+        /// A Python `Parameter` that only a keyword can fill; with `VARIADIC`, `**kwargs`.
+        const KEYWORD = 1 << 14;
     }
 }
