@@ -34,7 +34,8 @@ pub enum Kind {
     Parameter,
     /// A class, struct, enum, trait, interface, namespace or `impl`. Label: its name; for an
     /// `impl`, the name of the type. Has `Decorator`s, `Base`s (for an `impl`, the trait) and its
-    /// members as `Item`s. A field or variant is a declaring `Assign`.
+    /// members as `Item`s. A field or variant is a declaring `Assign`. TypeScript's object type is
+    /// one with no name, and its `declare module "a"` or `declare global` is flagged `EXTERNAL`.
     Class,
     /// An assignment, declaration or type alias. Label: the operator (`=`, `+=`, `:=`). Has
     /// `Target`s and may have `Decorator`s (Go's field tags too), a `Type` and a `Value`. Several
@@ -101,7 +102,7 @@ pub enum Kind {
     /// Label: the operator or keyword (`typeof`, `del`, `defer`, `go`), with `!` for Python's
     /// `not`. Has a `Value`.
     Unary,
-    /// `a as T`, `a satisfies T` or `a.(T)`. Has a `Value` and a `Type`.
+    /// `a as T`, `a satisfies T` or `a.(T)`. Label: TypeScript's keyword. Has a `Value` and a `Type`.
     Cast,
     /// Has the element as `Value`, then its clauses as `Item`s: `Loop`s with no `Body`.
     Comprehension,
@@ -139,6 +140,7 @@ bitflags::bitflags! {
         /// Declared with `export default`.
         const DEFAULT = 1 << 1;
         /// An `Assign` that brings its targets into being: `const`, `let`, `var`, `:=`, a field.
+        /// Also a constructor's `Parameter` that declares a field.
         const DECLARES = 1 << 2;
         /// Exists only for the type checker: an interface, trait, alias, `declare`, `import type`.
         const TYPE_ONLY = 1 << 3;
@@ -162,5 +164,7 @@ bitflags::bitflags! {
         const TAIL = 1 << 13;
         /// A Python `Parameter` that only a keyword can fill; with `VARIADIC`, `**kwargs`.
         const KEYWORD = 1 << 14;
+        /// A `Call` that is a JSX element.
+        const JSX = 1 << 15;
     }
 }

@@ -70,6 +70,9 @@ impl Language {
             Self::Go => crate::go::parse(text),
             Self::Rust => crate::rust::parse(text),
             Self::Python => crate::python::parse(text),
+            Self::JavaScript | Self::TypeScript | Self::Declarations | Self::Tsx => {
+                crate::javascript::parse(self, text)
+            }
             Self::Json | Self::Jsonc | Self::Yaml | Self::Toml | Self::Ini => {
                 crate::data::parse(self, text)
             }

@@ -9,6 +9,7 @@ mod builder;
 mod data;
 mod depth;
 mod go;
+mod javascript;
 mod kind;
 mod language;
 mod node;
