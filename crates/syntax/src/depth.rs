@@ -76,3 +76,14 @@ impl Gauge {
         }
     }
 }
+
+/// Whether `open`, repeated far too often, then `middle`, then as many `close` are refused.
+#[cfg(test)]
+pub(crate) fn is_refused(language: crate::Language, [open, middle, close]: [&str; 3]) -> bool {
+    // The smaller counts pass the gauge, and show that what it lets through fits the stack.
+    [MAX_DEPTH - 1, 7_000, MAX_OPERATORS / 2 - 9, MAX_OPERATORS - 9, 200_000].map(|count| {
+        let text = [&open.repeat(count), middle, &close.repeat(count)].concat();
+        let thread = std::thread::Builder::new().stack_size(crate::STACK_SIZE);
+        thread.spawn(move || language.parse(&text).is_err()).unwrap().join().unwrap()
+    })[4]
+}

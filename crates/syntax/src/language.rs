@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::builder::Builder;
 use crate::{TooDeep, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -76,7 +75,6 @@ impl Language {
             Self::Json | Self::Jsonc | Self::Yaml | Self::Toml | Self::Ini => {
                 crate::data::parse(self, text)
             }
-            _ => Builder::new(self, text, "").finish(),
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Lowers Python, as parsed by ruff. This file has the statements.
 
 mod expression;
+#[cfg(test)]
+mod tests;
 
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{self as ast, AnyParameterRef, PySourceType, Stmt};

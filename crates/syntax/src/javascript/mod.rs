@@ -6,6 +6,8 @@ mod jsx;
 mod nesting;
 mod pattern;
 mod statement;
+#[cfg(test)]
+mod tests;
 mod types;
 
 use oxc_allocator::Allocator;
