@@ -6,13 +6,22 @@
 mod allowances;
 mod candidate;
 mod change;
+mod code;
 mod context;
 mod debt;
 mod engine;
 mod excerpt;
+mod instructions;
+mod markdown;
+mod migrations;
 mod policy;
+mod privacy;
 mod renames;
 mod runner;
+mod secrets;
+mod stubs;
+mod suite;
+mod syntax;
 mod table;
 mod tamper;
 

@@ -8,7 +8,29 @@ use crate::change::{Change, Edit};
 
 pub(crate) static CHECKS: &[&Check] = &[
     // One line each, grouped by gate.
+    &crate::syntax::unparsable::CHECK,
+    &crate::syntax::unparsable::TEST_DATA,
+    &crate::syntax::conflicts::CHECK,
+    &crate::syntax::duplicates::CHECK,
+    &crate::syntax::duplicates::GO_PACKAGES,
+    &crate::secrets::CHECK,
+    &crate::secrets::HISTORY,
+    &crate::instructions::characters::CHECK,
+    &crate::instructions::orders::CHECK,
+    &crate::instructions::bidi::CHECK,
     &crate::tamper::policy::CHECK,
+    &crate::tamper::tests::CHECK,
+    &crate::tamper::hooks::CHECK,
+    &crate::tamper::special_cases::DETECTION,
+    &crate::tamper::special_cases::ANSWERS,
+    &crate::tamper::suppressions::CHECK,
+    &crate::stubs::placeholders::REPLACED,
+    &crate::stubs::placeholders::NEW,
+    &crate::stubs::elisions::CHECK,
+    &crate::stubs::empty_tests::CHECK,
+    &crate::migrations::data_loss::CHECK,
+    &crate::migrations::history::CHECK,
+    &crate::privacy::CHECK,
 ];
 
 /// The code behind some rules of one gate.
