@@ -4,16 +4,24 @@
 //! cost follows the change. Nothing here looks at the disk except through a snapshot.
 
 mod cache;
+mod facts;
 mod file;
 mod index;
+mod manifest;
+mod mentions;
 pub mod paths;
 mod pool;
 mod reader;
+mod resolve;
 mod source;
 
 pub use cache::Cache;
+pub use facts::{Definition, Exports, Form, Guard, Import, Star, Style, Use};
 pub use file::File;
 pub use index::Index;
+pub use manifest::{Dependency, Ecosystem, Format, Manifest, Source};
+pub use mentions::{Mention, Mentions, words_of};
 pub use pool::on_pool;
 pub use reader::Reader;
+pub use resolve::{Presence, Project, Resolution, Resolver};
 pub use source::{Limit, MAX_PARSE_SIZE};

@@ -10,6 +10,24 @@ pub fn folder(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
+/// The folder that holds `path`, the one above that, and so on up to the root.
+pub fn folders(path: &str) -> impl Iterator<Item = &str> + Clone {
+    std::iter::successors(Some(folder(path)), |&inner| (!inner.is_empty()).then(|| folder(inner)))
+}
+
+/// The path that `relative` has from `folder`; `None` if it leaves the repository.
+pub fn join(folder: &str, relative: &str) -> Option<String> {
+    let mut path = folder.to_owned();
+    for part in relative.split('/').filter(|part| !matches!(*part, "" | ".")) {
+        match part {
+            ".." if path.is_empty() => return None,
+            ".." => path.truncate(self::folder(&path).len()),
+            _ => path.extend([if path.is_empty() { "" } else { "/" }, part]),
+        }
+    }
+    (!relative.starts_with('/')).then_some(path)
+}
+
 /// The name up to its first dot.
 pub fn stem(path: &str) -> &str {
     name(path).split('.').next().unwrap_or_default()

@@ -1,0 +1,386 @@
+//! Rust's modules and paths, as far as they lead through modules. Associated items need types.
+
+use pawl_git::Entry;
+use rustc_hash::FxHashSet;
+
+use super::{Memo, Presence, Project, Resolution, Resolver};
+use crate::{Definition, Ecosystem, Form, Format, Import, Mention, Source, Style, paths};
+
+const BUILTIN: &[&str] = &["std", "core", "alloc", "proc_macro", "test", "clippy", "rustfmt"];
+
+/// How many imports one path may lead through. Imports can form circles.
+const MAX_STEPS: usize = 2_000;
+
+#[derive(Default)]
+pub(super) struct State<'a> {
+    parents: Memo<&'a str, Option<Module<'a>>>,
+}
+
+/// A file, or an inline module of one.
+#[derive(Clone, PartialEq, Eq)]
+struct Module<'a> {
+    file: &'a Entry,
+    scope: String,
+}
+
+/// Where a path has led.
+#[derive(PartialEq, Eq)]
+enum Place<'a> {
+    Module(Module<'a>),
+    /// Something that exists and is no module.
+    Item,
+    Private,
+    End(Resolution<'a>),
+}
+
+pub(super) fn resolve<'a>(
+    resolver: &Resolver<'a>,
+    importer: &str,
+    import: &Import,
+) -> Resolution<'a> {
+    let Some(mut walk) = Walk::new(resolver, importer, import) else { return Resolution::Unknown };
+    let from = walk.from.clone();
+    let place = match import.style {
+        Style::Declaration => walk.declared(&from, &import.module),
+        _ => walk.path(&from, &import.module),
+    };
+    match place {
+        Place::Module(module) => Resolution::Files(vec![module.file]),
+        Place::Item => Resolution::Files(Vec::new()),
+        Place::Private => Resolution::Missing,
+        Place::End(end) => end,
+    }
+}
+
+pub(super) fn presence(
+    resolver: &Resolver<'_>,
+    importer: &str,
+    import: &Import,
+    name: &str,
+) -> Presence {
+    let Some(mut walk) = Walk::new(resolver, importer, import) else { return Presence::Unknown };
+    let Place::Module(module) = walk.path(&walk.from.clone(), &import.module) else {
+        return Presence::Unknown;
+    };
+    match walk.member(&module, name) {
+        Place::Module(_) | Place::Item => Presence::Present,
+        Place::Private => Presence::Private,
+        Place::End(Resolution::Missing) => Presence::Missing(1),
+        Place::End(Resolution::Unseen) => Presence::Unseen,
+        Place::End(_) => Presence::Unknown,
+    }
+}
+
+impl<'a> Module<'a> {
+    fn of(file: &'a Entry) -> Self {
+        Self { file, scope: String::new() }
+    }
+
+    fn key(&self, name: &str) -> String {
+        if self.scope.is_empty() { name.into() } else { format!("{}::{name}", self.scope) }
+    }
+}
+
+/// One path being followed.
+struct Walk<'r, 'a> {
+    resolver: &'r Resolver<'a>,
+    /// The module that the path is written in.
+    from: Module<'a>,
+    /// The look-ups under way.
+    open: FxHashSet<(&'a str, String)>,
+    steps: usize,
+}
+
+impl<'r, 'a> Walk<'r, 'a> {
+    /// `None` if the file is in no crate's tree of modules, as far as can be seen.
+    fn new(resolver: &'r Resolver<'a>, importer: &str, import: &Import) -> Option<Self> {
+        let from = Module { file: resolver.file(importer)?, scope: import.scope.clone() };
+        let walk = Self { resolver, from, open: FxHashSet::default(), steps: 0 };
+        walk.root(&walk.from).is_some().then_some(walk)
+    }
+
+    fn path(&mut self, from: &Module<'a>, path: &str) -> Place<'a> {
+        let unknown = || Place::End(Resolution::Unknown);
+        let mut segments = path.trim_start_matches("::").split("::");
+        let mut place = match segments.next().unwrap_or_default() {
+            "crate" => self.root(from).map_or_else(unknown, Place::Module),
+            "self" => Place::Module(from.clone()),
+            "super" => parent(self.resolver, from).map_or_else(unknown, Place::Module),
+            name if path.starts_with("::") => self.outer(from, name),
+            name => match self.member(from, name) {
+                Place::End(Resolution::Missing) | Place::Private => self.outer(from, name),
+                // A crate that is declared is what the name means, whatever a star may bring.
+                Place::End(doubt) => match self.outer(from, name) {
+                    Place::End(Resolution::Package(_)) if doubt == Resolution::Unknown => {
+                        Place::End(Resolution::Unseen)
+                    }
+                    outer => outer,
+                },
+                found => found,
+            },
+        };
+        for segment in segments {
+            let Place::Module(module) = &place else { break };
+            place = match segment {
+                "super" => parent(self.resolver, module).map_or_else(unknown, Place::Module),
+                _ => self.member(&module.clone(), segment),
+            };
+        }
+        place
+    }
+
+    /// Looks `name` up among the crates, and where Rust 2015 would: at the top of the crate.
+    fn outer(&mut self, from: &Module<'a>, name: &str) -> Place<'a> {
+        if BUILTIN.contains(&name) || name.starts_with("rustc_") && !name.starts_with("rustc_hash")
+        {
+            return Place::End(Resolution::Builtin);
+        }
+        let resolver = self.resolver;
+        let Some((root, package)) =
+            self.root(from).zip(resolver.nearest(from.file.path(), Format::Cargo))
+        else {
+            return Place::End(Resolution::Unknown);
+        };
+        if let Some(library) = local_library(resolver, &package, name) {
+            return Place::Module(Module::of(library));
+        }
+        let exports = resolver.exports(root.file);
+        let is_visible = |it: &Definition| match &it.form {
+            Form::Crate(original) => original != name,
+            _ => package.manifest.is_loose,
+        };
+        if exports.get(name).iter().any(is_visible) {
+            self.member(&root, name)
+        } else {
+            Place::End(Resolution::Package(name.into()))
+        }
+    }
+
+    fn member(&mut self, module: &Module<'a>, name: &str) -> Place<'a> {
+        self.steps += 1;
+        let key = (module.file.path(), module.key(name));
+        if self.steps > MAX_STEPS {
+            return Place::End(Resolution::Unknown);
+        }
+        if !self.open.insert(key.clone()) {
+            return Place::End(Resolution::Missing);
+        }
+        let place = self.search(module, name);
+        self.open.remove(&key);
+        place
+    }
+
+    fn search(&mut self, module: &Module<'a>, name: &str) -> Place<'a> {
+        let exports = self.resolver.exports(module.file);
+        let definitions = exports.get(&module.key(name));
+        let is_inside = || lineage(self.resolver, &self.from).any(|it| it == *module);
+        let is_reachable = definitions.iter().any(|it| it.is_exported)
+            || !definitions.is_empty() && (self.open.len() > 1 || is_inside());
+        if is_reachable {
+            return self.defined(module, name, definitions);
+        }
+        let mut is_open = exports.is_dynamic;
+        for star in exports.stars.iter().filter(|star| star.scope == module.scope) {
+            let source =
+                if star.module.is_empty() { Place::Item } else { self.path(module, &star.module) };
+            match source {
+                Place::Module(source) => match self.member(&source, name) {
+                    Place::End(Resolution::Missing | Resolution::Unseen) | Place::Private => {}
+                    Place::End(_) => is_open = true,
+                    found => return found,
+                },
+                // The first segment of a star's own path does not come from that star.
+                _ => is_open |= star.module.split("::").next() != Some(name),
+            }
+        }
+        if is_open {
+            Place::End(Resolution::Unknown)
+        } else if !definitions.is_empty() {
+            Place::Private
+        } else if self.open.len() == 1 && self.is_exported_macro(module, name) {
+            Place::Item
+        } else {
+            Place::End(if exports.is_generating { Resolution::Unseen } else { Resolution::Missing })
+        }
+    }
+
+    /// Follows a name that exists. A fault further on belongs to the line that has it.
+    fn defined(
+        &mut self,
+        module: &Module<'a>,
+        name: &str,
+        definitions: &[Definition],
+    ) -> Place<'a> {
+        let leading: Vec<_> = definitions.iter().filter(|it| it.form != Form::Item).collect();
+        let is_module =
+            |it: &&&Definition| matches!(it.form, Form::InlineModule | Form::FileModule(_));
+        let modules: Vec<_> = leading.iter().filter(is_module).collect();
+        let place = match (&modules[..], &leading[..]) {
+            ([_], _) if leading.len() == 1 || definitions.iter().any(|it| matches!(&it.form, Form::Imported(path) if path.ends_with(&format!("{name}::{name}")))) => self.declared(module, name),
+            ([], [Definition { form: Form::Imported(path), .. }]) => self.path(module, path),
+            // Several definitions are each for another configuration.
+            _ => Place::Item,
+        };
+        if matches!(place, Place::Module(_)) { place } else { Place::Item }
+    }
+
+    /// The module that `mod name` declares in `module`.
+    fn declared(&self, module: &Module<'a>, name: &str) -> Place<'a> {
+        let resolver = self.resolver;
+        let exports = resolver.exports(module.file);
+        let explicit = match exports
+            .get(&module.key(name))
+            .iter()
+            .map(|it| &it.form)
+            .filter(|it| matches!(it, Form::InlineModule | Form::FileModule(_)))
+            .collect::<Vec<_>>()[..]
+        {
+            [Form::InlineModule] => {
+                return Place::Module(Module { file: module.file, scope: module.key(name) });
+            }
+            [Form::FileModule(None)] => None,
+            [Form::FileModule(Some(path))] if !path.is_empty() && module.scope.is_empty() => {
+                Some(path)
+            }
+            _ => return Place::End(Resolution::Unknown),
+        };
+        let file = module.file.path();
+        let (stem, endings): (_, &[_]) = match explicit {
+            Some(path) => (paths::join(paths::folder(file), path), &[""]),
+            None => {
+                let owns_folder = paths::name(file) == "mod.rs" || is_root(resolver, file);
+                let folder =
+                    if owns_folder { paths::folder(file) } else { file.trim_end_matches(".rs") };
+                (paths::join(folder, &module.key(name).replace("::", "/")), &[".rs", "/mod.rs"])
+            }
+        };
+        let Some(stem) = stem else { return Place::End(Resolution::Unknown) };
+        match endings.iter().find_map(|ending| resolver.file(&format!("{stem}{ending}"))) {
+            Some(file) => Place::Module(Module::of(file)),
+            None if resolver.is_hidden(&stem, endings) => Place::End(Resolution::Unknown),
+            None if !module.scope.is_empty() => Place::End(Resolution::Unseen),
+            None => Place::End(Resolution::Missing),
+        }
+    }
+
+    /// `#[macro_export]` puts a macro at the top of its crate, from whichever file.
+    fn is_exported_macro(&self, module: &Module<'a>, name: &str) -> bool {
+        let resolver = self.resolver;
+        let words = [name, "macro_export"].map(Mention::word);
+        let is_top = module.scope.is_empty() && is_root(resolver, module.file.path());
+
+        let defines = |entry: &Entry| {
+            resolver.index.open(entry).is_some_and(|file| {
+                let mentions = file.mentions();
+                words.iter().all(|&it| mentions.has(it))
+                    && file.text().contains(&format!("macro_rules! {name}"))
+            })
+        };
+        let files = resolver.index.snapshot().below(paths::folder(module.file.path()));
+        is_top && files.iter().filter(|it| it.path().ends_with(".rs")).any(defines)
+    }
+
+    fn root(&self, module: &Module<'a>) -> Option<Module<'a>> {
+        lineage(self.resolver, module).last().filter(|top| is_root(self.resolver, top.file.path()))
+    }
+}
+
+/// `module`, its parent, and so on.
+fn lineage<'a>(resolver: &Resolver<'a>, module: &Module<'a>) -> impl Iterator<Item = Module<'a>> {
+    std::iter::successors(Some(module.clone()), |module| parent(resolver, module))
+}
+
+fn parent<'a>(resolver: &Resolver<'a>, module: &Module<'a>) -> Option<Module<'a>> {
+    if !module.scope.is_empty() {
+        let scope = module.scope.rsplit_once("::").map_or("", |(outer, _)| outer);
+        return Some(Module { file: module.file, scope: scope.into() });
+    }
+    let path = module.file.path();
+    resolver.rust.parents.get(path, || {
+        let own = path
+            .strip_suffix("/mod.rs")
+            .or(path.strip_suffix(".rs"))
+            .filter(|_| !is_root(resolver, path))?;
+        let (folder, name) = (paths::folder(own), paths::name(own));
+        let owners = [format!("{folder}/mod.rs"), format!("{folder}.rs")];
+        let beside = resolver
+            .index
+            .snapshot()
+            .below(folder)
+            .iter()
+            .filter(|it| paths::folder(it.path()) == folder && it.path().ends_with(".rs"));
+        let mut candidates = owners
+            .iter()
+            .filter_map(|it| resolver.file(it))
+            .chain(beside.filter(|it| is_root(resolver, it.path())));
+        let declares = |file: &&'a Entry| {
+            resolver.exports(file).get(name).iter().any(|it| it.form == Form::FileModule(None))
+        };
+        candidates.find(|file| *file != module.file && declares(file)).map(Module::of)
+    })
+}
+
+/// Whether Cargo builds a crate from the file at `path`.
+fn is_root(resolver: &Resolver<'_>, path: &str) -> bool {
+    let Some(package) = resolver.nearest(path, Format::Cargo).filter(|it| it.manifest.is_complete)
+    else {
+        return false;
+    };
+    let relative = path[package.folder().len()..].trim_start_matches('/');
+    let mut targets = ["src/bin/", "tests/", "examples/", "benches/"]
+        .iter()
+        .filter_map(|it| relative.strip_prefix(it));
+    let is_main = |folder: &str| resolver.file(&format!("{folder}.rs")).is_none();
+    matches!(relative, "src/main.rs" | "build.rs")
+        || package.manifest.roots.iter().any(|root| root.trim_start_matches("./") == relative)
+        || targets.any(|rest| match rest.split_once('/') {
+            Some((_, name)) => name == "main.rs" && is_main(paths::folder(path)),
+            // A manifest that lists its targets may use the files beside them as modules.
+            None => {
+                rest != "mod.rs"
+                    && !package.manifest.roots.iter().any(|root| {
+                        paths::folder(root.trim_start_matches("./")) == paths::folder(relative)
+                    })
+            }
+        })
+}
+
+/// The root file of the crate `name`, if it is `package`'s own library or a dependency in the repository.
+fn local_library<'a>(
+    resolver: &Resolver<'a>,
+    package: &Project<'a>,
+    name: &str,
+) -> Option<&'a Entry> {
+    let library = |project: &Project<'a>| {
+        let (_, files) =
+            project.manifest.aliases.first().filter(|_| project.manifest.is_complete)?;
+        // What a procedural macro is called is written in its attribute.
+        let file = resolver.file(&project.path(files.first()?)?)?;
+        (!resolver.index.open(file)?.mentions().has(Mention::word("proc_macro_derive")))
+            .then_some(file)
+    };
+    let dependency = package
+        .manifest
+        .dependencies
+        .iter()
+        .find(|it| Ecosystem::Cargo.normalize(&it.name) == name);
+    let Some(dependency) = dependency else {
+        return package
+            .manifest
+            .aliases
+            .first()
+            .filter(|(own, _)| own == name)
+            .and_then(|_| library(package));
+    };
+    let folder = match &dependency.source {
+        Source::Local(folder) if folder.is_empty() => {
+            let key = format!("workspace.{}", dependency.name);
+            resolver.projects_above(package.entry.path(), Ecosystem::Cargo).find_map(|workspace| {
+                workspace.path(workspace.manifest.aliases.iter().find(|it| it.0 == key)?.1.first()?)
+            })
+        }
+        Source::Local(folder) => package.path(folder),
+        _ => None,
+    };
+    library(&resolver.project(resolver.file(&paths::join(&folder?, "Cargo.toml")?)?, Format::Cargo))
+}
