@@ -20,9 +20,8 @@ pub(crate) struct Censor<'f> {
 
 impl<'f> Censor<'f> {
     pub(crate) fn new(file: &'f File<'f>) -> Self {
-        let mut secrets: Vec<Range<usize>> = Vec::new();
-        secrets.sort_by_key(|secret| secret.start);
-        Self { file, secrets }
+        let secrets = pawl_secrets::scan(file.path(), file.text());
+        Self { file, secrets: secrets.into_iter().map(|secret| secret.span).collect() }
     }
 
     /// The first line of `span`.

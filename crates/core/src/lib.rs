@@ -8,6 +8,7 @@ mod rule;
 mod settings;
 mod toml_file;
 mod verdict;
+pub mod words;
 
 pub use config::{Config, Level};
 pub use error::{Code, Error, Result, nearest};

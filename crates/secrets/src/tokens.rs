@@ -1,0 +1,91 @@
+//! Matching the formats of [`PROVIDERS`], and JSON Web Tokens.
+
+use pawl_core::words::contains_any;
+
+use crate::providers::PROVIDERS;
+use crate::text::{around, is_base64, is_word, leading};
+use crate::{Kind, Secret, value};
+
+/// No format is shorter.
+const SHORTEST: usize = 16;
+
+/// The token that starts at `at`.
+pub(crate) fn find(text: &str, at: usize) -> Option<Secret> {
+    let rest = &text[at..];
+    let head = rest.as_bytes().first_chunk::<SHORTEST>()?;
+    if head[0].is_ascii_alphanumeric() && !starts_a_word(&text[..at])
+        || head.iter().any(|byte| matches!(byte, 0..=b'#' | b'\''..=b')' | b','))
+    {
+        return None;
+    }
+    PROVIDERS
+        .iter()
+        .find_map(|&(name, prefixes, shape)| {
+            let starts =
+                |prefix: &&&str| prefix.as_bytes()[0] == head[0] && rest.starts_with(**prefix);
+            let prefix = prefixes.iter().find(starts)?;
+            let body = take(&rest[prefix.len()..], shape)?;
+            let real = value::is_random(body) && !value::is_placeholder(body);
+            (real && !is_firebase_key(text, at)).then(|| Secret {
+                span: at..at + prefix.len() + body.len(),
+                kind: Kind::Token(name),
+            })
+        })
+        .or_else(|| {
+            json_web_token(rest)
+                .map(|length| Secret { span: at..at + length, kind: Kind::Token("JSON Web Token") })
+        })
+}
+
+/// Whether a token may follow `before`, which is not so in the middle of a name or of base64.
+fn starts_a_word(before: &str) -> bool {
+    match before.as_bytes() {
+        [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', b'2' | b'3', _] => true,
+        [.., last] if last.is_ascii_alphanumeric() => false,
+        [.., previous, b'_' | b'-' | b'+'] => !previous.is_ascii_alphanumeric(),
+        [.., b'/'] => before.bytes().rev().take(48).filter(|&byte| is_base64(byte)).count() < 48,
+        _ => true,
+    }
+}
+
+/// The start of `text` that has `shape`.
+fn take<'t>(text: &'t str, mut shape: &str) -> Option<&'t str> {
+    let mut rest = text;
+    while let Some((literal, field)) = shape.split_once('{') {
+        let (field, after) = field.split_once('}')?;
+        rest = rest.strip_prefix(literal)?;
+        let run = leading(rest, |byte| is_in(field.as_bytes()[0], byte)).trim_end_matches('.');
+        let length: usize = field[1..].trim_end_matches('+').parse().ok()?;
+        if run.len() < length || run.len() > length && !field.ends_with('+') {
+            return None;
+        }
+        (rest, shape) = (&rest[run.len()..], after);
+    }
+    rest = rest.strip_prefix(shape)?;
+    let ends = !rest.starts_with(|c: char| c.is_ascii_alphanumeric());
+    ends.then(|| &text[..text.len() - rest.len()])
+}
+
+fn is_in(alphabet: u8, byte: u8) -> bool {
+    match alphabet {
+        b'a' => byte.is_ascii_alphanumeric(),
+        b'b' => is_base64(byte),
+        b'd' => byte.is_ascii_digit(),
+        b'h' => byte.is_ascii_hexdigit(),
+        b'u' => byte.is_ascii_uppercase() || byte.is_ascii_digit(),
+        b'w' => is_word(byte),
+        _ => is_word(byte) || is_base64(byte) || byte == b'.',
+    }
+}
+
+/// Firebase's keys have Google's format, but ship in every client.
+fn is_firebase_key(text: &str, at: usize) -> bool {
+    text[at..].starts_with("AIza")
+        && contains_any(around(text, at, 300), "authDomain firebase Firebase FIREBASE current_key")
+}
+
+/// The length of the signed token, from a real issuer, at the start of `text`.
+fn json_web_token(text: &str) -> Option<usize> {
+    let token = text.starts_with("eyJ").then(|| take(text, "{w16+}.{w16+}.{w40+}"))??;
+    value::is_issued(&value::jwt_claims(token)?).then_some(token.len())
+}
