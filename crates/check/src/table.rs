@@ -19,6 +19,8 @@ pub(crate) static CHECKS: &[&Check] = &[
     &crate::instructions::orders::CHECK,
     &crate::instructions::bidi::CHECK,
     &crate::tamper::policy::CHECK,
+    &crate::tamper::config::settings::CHECK,
+    &crate::tamper::config::steps::CHECK,
     &crate::tamper::tests::CHECK,
     &crate::tamper::hooks::CHECK,
     &crate::tamper::special_cases::DETECTION,
