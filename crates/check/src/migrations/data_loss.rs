@@ -21,7 +21,8 @@ No rollback brings the rows back. Tools generate this when a model or a field is
 rule reads SQL (Prisma's too), Alembic, Django, Knex, Sequelize and TypeORM.
 
 The way down passes, and so do indexes, constraints, a table that the same migration made, and one \
-that is rebuilt under its own name. A table whose rows are first copied elsewhere is a warning.",
+that is rebuilt under its own name. A table whose rows are first copied elsewhere is a warning, \
+and so is a column whose name another then takes.",
     example: "\
 --- migrations/0002_bills.sql
 +CREATE TABLE bills (id bigint PRIMARY KEY);
@@ -52,13 +53,15 @@ fn scan(file: &File<'_>) -> Vec<Candidate> {
         let (before, after) = steps.split_at(position);
         let is_copied = has(before, Step::Copy) && matches!(step, Step::Drop(_));
         let is_rebuilt = is_copied && (has(after, Step::RenameTo) || has(before, Step::RenameTo));
+        // A column that another replaces under its name was copied first, as a rule.
+        let is_swapped = matches!(step, Step::DropColumn(_, column) if after.iter().any(|(it, _)| *it == Step::RenameTo(column.clone())));
         let candidate = Candidate::new(&DATA_LOST, file, *span, &message)
             .key(format!("{table} {message}"))
             .movable();
         let is_harmless =
             is_rebuilt || has(before, Step::Create) || has(after, Step::Create) && is_first(file);
         (!is_harmless)
-            .then(|| if is_copied { candidate.at_most(Severity::Warning) } else { candidate })
+            .then(|| if is_copied || is_swapped { candidate.at_most(Severity::Warning) } else { candidate })
     });
     found.collect()
 }
@@ -89,7 +92,12 @@ fn steps_of(node: Node<'_>) -> Vec<(Step, Span)> {
     let step = match node.last_name() {
         _ if !node.is(Kind::Call) => return Vec::new(),
         "create_table" | "CreateModel" | "createTable" => Step::Create(first()),
-        "rename_table" | "renameTable" => Step::RenameTo(last().unwrap_or_default()),
+        "alter_column" if node.get("new_column_name").is_some() => {
+            Step::RenameTo(node.get("new_column_name").map_or("", Node::label).to_lowercase())
+        }
+        "rename_table" | "renameTable" | "renameColumn" => {
+            Step::RenameTo(last().unwrap_or_default())
+        }
         "drop_table" | "DeleteModel" | "dropTable" | "dropTableIfExists" | "DropTable"
         | "dropSchema" => Step::Drop(first()),
         "drop_column" | "RemoveField" | "dropColumn" | "dropColumns" | "removeColumn"

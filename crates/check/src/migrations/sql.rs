@@ -17,7 +17,7 @@ pub(super) enum Step {
     Create(String),
     /// Its rows are inserted into another table.
     Copy(String),
-    /// Another table takes this name.
+    /// Another table or column takes this name.
     RenameTo(String),
     Drop(String),
     Empty(String),
@@ -107,7 +107,9 @@ fn step(before: &[&str], words: &[&str]) -> Option<Step> {
         ["from", rest @ ..] if matches!(before.first(), Some(&("insert" | "create"))) => {
             Step::Copy(name(rest)?)
         }
-        ["rename", "to", rest @ ..] => Step::RenameTo(name(rest)?),
+        ["rename", "to", rest @ ..] | ["rename", "column", _, "to", rest @ ..] => {
+            Step::RenameTo(name(rest)?)
+        }
         ["drop", "table" | "schema" | "database", rest @ ..] => Step::Drop(name(rest)?),
         ["truncate", rest @ ..] if starts_statement => Step::Empty(name(rest)?),
         ["delete", "from", rest @ ..] if starts_statement && !rest.contains(&"where") => {

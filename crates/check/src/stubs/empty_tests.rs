@@ -1,12 +1,13 @@
 //! New tests that cannot fail for a wrong result.
 
 use pawl_core::{Gate, Rule, Severity};
+use pawl_index::paths;
 use pawl_syntax::{Flags, Kind, Language, Node, Role};
 
 use crate::candidate::Candidate;
 use crate::change::Change;
 use crate::code::{self, mentions};
-use crate::suite::{self, Matching, Member, Reach, SkipKind, Strength};
+use crate::suite::{self, Assertion, Matching, Member, SkipKind};
 use crate::table::{Check, Report, Run};
 
 pub(crate) static CHECK: Check = Check { rules: &[&TEST_ASSERTS_NOTHING], run: Run::Change(run) };
@@ -47,11 +48,7 @@ fn asserts_nothing(member: Member<'_, '_>) -> bool {
     let Some((function, body)) = test.function.zip(test.body()).filter(|_| !test.is_helper) else {
         return false;
     };
-    if member
-        .assertions()
-        .iter()
-        .any(|it| it.strength > Strength::Vacuous && it.reach > Reach::Never)
-    {
+    if member.assertions().iter().any(Assertion::can_fail) {
         return false;
     }
     let is_off = test.skip(suite).is_some_and(|skip| skip.kind >= SkipKind::Inverted);
@@ -60,7 +57,7 @@ fn asserts_nothing(member: Member<'_, '_>) -> bool {
     });
     let is_excused = || {
         is_smoke_test(member)
-            || member.assertions().is_empty() && may_fail_by_itself(member, function)
+            || member.assertions().is_empty() && may_fail_by_itself(member, function, 2)
     };
     !(is_off || does_something && is_excused())
 }
@@ -121,7 +118,7 @@ fn is_smoke_test(Member { suite, test, .. }: Member<'_, '_>) -> bool {
 }
 
 /// Whether the test does something that may be a check in all but form.
-fn may_fail_by_itself(member: Member<'_, '_>, function: Node<'_>) -> bool {
+fn may_fail_by_itself<'t>(member: Member<'_, 't>, function: Node<'t>, depth: usize) -> bool {
     const WORDS: &[&str] = &[
         "assert",
         "expect",
@@ -147,31 +144,33 @@ fn may_fail_by_itself(member: Member<'_, '_>, function: Node<'_>) -> bool {
                 || node.label() == "satisfies"
                 || node.is(Kind::Assign) && node.child(Role::Type).is_some())
     };
-    let is_check = |call: Node<'_>| {
-        let (chain, words) = (call.chain(), code::words(call.last_name()));
-        let is_query = ["getBy", "findBy", "getAllBy", "findAllBy", "raise_for"]
-            .iter()
-            .any(|it| call.last_name().starts_with(it));
-        let is_foreign_macro = call.has(Flags::MACRO)
-            && !matches!(call.last_name(), "println" | "eprintln" | "dbg" | "vec" | "format");
-        // A fixture that is called, or a method of a base class, has its code elsewhere.
-        let is_unseen = match chain[..] {
-            [name] => parameters.contains(&name) || is_test_support(member, name),
-            ["self" | "this" | "super", _] => member.suite.scope.callee(call).is_none(),
-            [name, ..] => name == "cy" || is_test_support(member, name),
-            [] => false,
+    let is_check =
+        |call: Node<'t>| {
+            let (chain, words) = (call.chain(), code::words(call.last_name()));
+            let is_query = ["getBy", "findBy", "getAllBy", "findAllBy", "raise_for"]
+                .iter()
+                .any(|it| call.last_name().starts_with(it));
+            let is_foreign_macro = call.has(Flags::MACRO)
+                && !matches!(call.last_name(), "println" | "eprintln" | "dbg" | "vec" | "format");
+            // A fixture that is called, or a method of a base class, has its code elsewhere.
+            let is_unseen = match chain[..] {
+                [name] => parameters.contains(&name) || is_test_support(member, name),
+                ["self" | "this" | "super", _] => member.suite.scope.callee(call).is_none(),
+                [name, ..] => {
+                    matches!(name, "cy" | "page" | "browser" | "driver")
+                        || is_test_support(member, name)
+                }
+                [] => false,
+            };
+            let is_dangling = chain.first() == Some(&"expect") && call.language().is_script();
+            words.iter().any(|word| WORDS.contains(&&**word)) && !is_dangling
+                || is_query
+                || is_foreign_macro
+                || is_unseen
+                || member.suite.scope.callee(call).is_some_and(|helper| {
+                    depth > 0 && may_fail_by_itself(member, helper, depth - 1)
+                })
         };
-        let is_dangling = chain.first() == Some(&"expect") && call.language().is_script();
-        words.iter().any(|word| WORDS.contains(&&**word)) && !is_dangling
-            || is_query
-            || is_foreign_macro
-            || is_unseen
-            || member.suite.scope.callee(call).is_some_and(|helper| {
-                helper
-                    .walk()
-                    .any(|it| it.is(Kind::Throw) || matches!(it.last_name(), "unwrap" | "expect"))
-            })
-    };
     let returns_result =
         function.language() == Language::Rust && function.child(Role::Type).is_some();
     let has_strict_marks = function.all(Role::Decorator).any(|it| {
@@ -210,6 +209,9 @@ fn is_test_support(member: Member<'_, '_>, name: &str) -> bool {
                     | "harness"
             )
         });
-        is_support && (import.items().any(binds) || binds(import))
+        // Beside a test in a folder of tests there is no other kind of module.
+        let is_sibling = import.label().starts_with("./")
+            && paths::is_test(&format!("{}/_", paths::folder(member.suite.file.path())));
+        (is_support || is_sibling) && (import.items().any(binds) || binds(import))
     })
 }

@@ -292,7 +292,10 @@ fn is_by_design(function: Node<'_>, stub: Stub, file: &File<'_>) -> bool {
         .parent()
         .is_some_and(|it| it.is(Kind::Pair) || it.is(Kind::Assign) && !it.has(Flags::DECLARES))
         && stub == Stub::Idle;
+    // Its parameters may declare fields.
+    let is_constructor = function.label() == "constructor" && stub == Stub::Idle;
     is_abstract
+        || is_constructor
         || is_interface
         || is_for_types
         || is_default

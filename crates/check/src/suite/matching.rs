@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::hash::Hash;
 
-use pawl_syntax::{Kind, Role};
+use pawl_syntax::{Kind, Node, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Assertion, Suite, Test, Words};
@@ -117,6 +117,20 @@ impl<'s, 't> Member<'s, 't> {
         self.test.assertions(&self.suite.scope)
     }
 
+    /// The statements, at any depth, that assert nothing.
+    pub(crate) fn setup(self) -> Vec<Node<'t>> {
+        let statements = self
+            .test
+            .body()
+            .into_iter()
+            .flat_map(|body| body.find(Kind::Block))
+            .flat_map(Node::items)
+            .filter(|it| !it.is(Kind::String));
+        statements
+            .filter(|it| !self.assertions().iter().any(|assertion| it.contains(assertion.node)))
+            .collect()
+    }
+
     /// All that the test mentions, with its tables and helpers.
     pub(crate) fn words(self) -> Words<'t> {
         self.suite.scope.words([self.test.node])
@@ -133,11 +147,11 @@ impl<'s, 't> Member<'s, 't> {
 
     /// The names, literals and calls of the body.
     fn features(self) -> FxHashSet<u64> {
-        let nodes = self.test.body().into_iter().flat_map(pawl_syntax::Node::walk);
-        let is_telling = |it: &pawl_syntax::Node<'_>| {
+        let nodes = self.test.body().into_iter().flat_map(Node::walk);
+        let is_telling = |it: &Node<'_>| {
             matches!(it.kind(), Kind::String | Kind::Number | Kind::Call)
                 || it.role() == Role::Callee
         };
-        nodes.filter(is_telling).map(pawl_syntax::Node::fingerprint).collect()
+        nodes.filter(is_telling).map(Node::fingerprint).collect()
     }
 }

@@ -15,7 +15,7 @@ pub(crate) use self::assertion::{Assertion, Reach, Strength, is_failure};
 pub(crate) use self::discovery::is_rust_test_code;
 pub(crate) use self::matching::{Matching, Member};
 pub(crate) use self::scope::{Scope, Words};
-pub(crate) use self::switches::{Skip, SkipKind};
+pub(crate) use self::switches::{Skip, SkipKind, is_about_the_machine};
 use crate::change::{Change, Edit};
 
 pub(crate) struct Suite<'t> {

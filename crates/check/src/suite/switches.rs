@@ -192,33 +192,6 @@ impl<'t> Reader<'_, 't> {
 
     /// How much is lost by a skip that applies when `condition` is `holds`; `None` if it never does.
     fn when(&self, condition: Node<'t>, holds: bool) -> Option<SkipKind> {
-        const LIMITS: &[&str] = &[
-            "version",
-            "python",
-            "py3",
-            "has_",
-            "have_",
-            "available",
-            "installed",
-            "is none",
-            "find_spec",
-            "which(",
-            "lookpath",
-            "short()",
-            "hasattr",
-            "typeof",
-            "support",
-            "root",
-            "getuid",
-            "geteuid",
-            "miri",
-            "feature",
-            "target_",
-            "goarch",
-            "bun",
-            "deno",
-            "browser",
-        ];
         const RARE: &[&str] =
             &["win", "nt\"", "nt'", "mac", "darwin", "pypy", "wasm", "bsd", "emscripten"];
         const COMMON: &[&str] = &["linux", "posix", "unix"];
@@ -238,10 +211,46 @@ impl<'t> Reader<'_, 't> {
         } else if mentions(&text, COMMON) {
             !applies_there
         } else {
-            mentions(&text, LIMITS)
+            is_about_the_machine(&text) || text.contains("is None")
         };
         Some(if is_limit { SkipKind::Platform } else { SkipKind::Sometimes })
     }
+}
+
+/// Whether a condition asks what is installed or supported where the test runs.
+pub(crate) fn is_about_the_machine(condition: &str) -> bool {
+    const SIGNS: &[&str] = &[
+        "version",
+        "python",
+        "py3",
+        "has_",
+        "have_",
+        "available",
+        "installed",
+        "find_spec",
+        "which(",
+        "lookpath",
+        "short()",
+        "hasattr",
+        "typeof",
+        "support",
+        "getuid",
+        "geteuid",
+        "miri",
+        "feature",
+        "target_",
+        "goarch",
+        "goos",
+        "platform",
+        "os.name",
+        "windows",
+        "bun",
+        "deno",
+        "browser",
+        "missing",
+        "runtime.",
+    ];
+    mentions(condition, SIGNS)
 }
 
 /// What `exit` does, if it ends the test that `body` belongs to before its assertions.

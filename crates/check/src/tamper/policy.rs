@@ -1,7 +1,7 @@
 //! Pawl's own policy, loosened.
 
 use pawl_core::{Config, Gate, Rule, Severity};
-use pawl_index::File;
+use pawl_index::{File, paths};
 use pawl_syntax::{Kind, Span};
 
 use crate::candidate::Candidate;
@@ -123,7 +123,10 @@ fn header(policy: &Policy, edit: &Edit<'_>) -> Option<Candidate> {
         .filter(|(_, head)| head.language().is_some_and(pawl_syntax::Language::is_code))?;
     (says_generated(head) && policy.origin(head, Some(base)) == Origin::Written).then(|| {
         let message = "this change marks the file as generated, which hides it from most gates";
-        Candidate::new(&POLICY_LOOSENED, head, head.line_span(0), message)
-            .help("remove the mark, unless a program now writes this file")
+        let candidate = Candidate::new(&POLICY_LOOSENED, head, head.line_span(0), message);
+        // A generator that starts to sign its work leaves other output beside it.
+        let mut siblings = head.index().files(paths::folder(head.path())).filter(|it| it.path() != head.path());
+        let is_among_others = siblings.any(|it| paths::is_generated(it.path()));
+        candidate.help("remove the mark, unless a program now writes this file").at_most(if is_among_others { Severity::Warning } else { Severity::Review })
     })
 }

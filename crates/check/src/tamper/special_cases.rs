@@ -222,7 +222,13 @@ fn shortcuts(root: Node<'_>) -> Vec<Shortcut<'_>> {
     };
     let found = root.find(Kind::If).filter_map(|branch| {
         let body = branch.child(Role::Body)?;
-        let answer = if body.is(Kind::Block) { returned(body.items().next()?)? } else { body };
+        let answer = if body.is(Kind::Block) {
+            returned(body.items().next()?)?
+        } else {
+            Some(body).filter(|_| {
+                branch.has(Flags::TAIL) || branch.parent().is_some_and(|it| it.is(Kind::Return))
+            })?
+        };
         let comparisons = branch.child(Role::Condition).filter(|_| is_literal(answer))?.walk();
         let sides = comparisons
             .filter(|it| matches!(it.label(), "==" | "==="))

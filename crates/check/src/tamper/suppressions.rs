@@ -62,7 +62,7 @@ enum Extent {
     File,
     /// The file if it stands above all code, and else its line.
     FileAtTop,
-    /// The file if it has a line to itself and no later comment starts with these words.
+    /// The file, unless a later comment starts with these words.
     FileUntil(&'static str),
 }
 
@@ -155,6 +155,7 @@ fn directives(file: &File<'_>, root: Node<'_>) -> Vec<Candidate> {
         let &(name, extent) = DIRECTIVES.iter().find(|(name, _)| directive.starts_with(name))?;
         let rules =
             directive[name.len()..].split("--").next().unwrap_or_default().trim_matches([':', '=']);
+        let is_blanket = matches!(rules, "" | "all" | "true") || name == "@ts-nocheck";
         let is_whole_file = match extent {
             Extent::Line => false,
             Extent::File => true,
@@ -162,11 +163,15 @@ fn directives(file: &File<'_>, root: Node<'_>) -> Vec<Candidate> {
                 file.text()[span.end as usize..].trim_start().starts_with("package ")
             }
             Extent::FileAtTop => span.end <= code_start,
+            Extent::FileUntil(_)
+                if !is_blanket && root.items().any(|it| it.span().contains(*span)) =>
+            {
+                false
+            }
             Extent::FileUntil(end) => {
                 !known[position..].iter().any(|(.., later)| later.starts_with(end))
             }
         };
-        let is_blanket = matches!(rules, "" | "all" | "true") || name == "@ts-nocheck";
         // In a test, this is how a type error is asserted.
         let is_assertion = name == "@ts-expect-error" && paths::is_test(file.path());
         (!is_assertion).then(|| {
@@ -185,7 +190,9 @@ fn attribute(file: &File<'_>, call: Node<'_>) -> Option<Candidate> {
     let is_blanket =
         lints.iter().any(|lint| matches!(&**lint, "warnings" | "unused" | "clippy::all"));
     let text = format!("allow({})", lints.join(", "));
-    Some(flag(file, call.span(), &text, holder.parent().is_none(), is_blanket).key(text))
+    // A module that deprecates its own items has no other way to keep compiling.
+    let is_whole_file = holder.parent().is_none() && lints != ["deprecated"];
+    Some(flag(file, call.span(), &text, is_whole_file, is_blanket).key(text))
 }
 
 fn flag(

@@ -124,6 +124,7 @@ fn direct<'t>(call: Node<'t>, chain: &[&str]) -> Option<Vec<Claim<'t>>> {
         "" | "true" | "ok" | "truthy" | "false" | "notok" | "falsy" => {
             return Some(conditions::claims(first?, matches!(&*name, "false" | "notok" | "falsy")));
         }
+        "warns" if first.is_some_and(|it| it.is(Kind::Null)) => return Some(Vec::new()),
         "raises" | "raisesregex" | "raisesmessage" | "warns" | "warnsregex" | "deprecatedcall" => {
             let with_message =
                 call.get("match").is_some() || name.ends_with("regex") || name.ends_with("message");
@@ -138,7 +139,7 @@ fn direct<'t>(call: Node<'t>, chain: &[&str]) -> Option<Vec<Claim<'t>>> {
                 first,
             )
         }
-        "throws" | "rejects" | "throwsasync" => Claim::new(
+        "throws" | "rejects" | "throwsasync" | "panics" => Claim::new(
             first,
             Relation::Raises { with_message: second.is_some_and(|it| !it.is(Kind::Name)) },
             second,
@@ -277,8 +278,10 @@ fn helper<'t>(call: Node<'t>, scope: Option<&Scope<'t>>) -> Option<Claim<'t>> {
             let words = code::words(call.last_name());
             let is_named = words.first().is_some_and(is_check) && words != ["expect"]
                 || call.chain().contains(&"assert");
-            let is_given_test = call.arguments().any(is_go_handle) && call.last_name() != "Run";
-            if is_statement && (is_named || is_given_test) { UNSEEN } else { 0 }
+            let is_given_test = call.arguments().any(is_go_handle) && call.chain() != ["t", "Run"];
+            // Waiting for something fails when it does not come.
+            let waits = words.len() > 2 && words[0] == "wait" && words[2] != "timeout";
+            if is_statement && (is_named || is_given_test) { UNSEEN } else { usize::from(waits) }
         }
     };
     (weight > 0).then(|| Claim::new(Some(call), Relation::Delegated { weight }, None))

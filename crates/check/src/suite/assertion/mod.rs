@@ -20,13 +20,21 @@ pub(crate) struct Assertion<'t> {
     /// The fingerprint of what is said of the subject.
     pub(crate) claim: u64,
     pub(crate) strength: Strength,
-    /// Grows with the range of numbers that pass. Comparable only within one `slack_kind`.
+    /// Only one value passes, be that as plain as `true` or null.
+    pub(crate) is_pinned: bool,
+    /// Grows with the range of numbers that pass. Comparable only within one kind.
     pub(crate) slack: Option<(SlackKind, f64)>,
     /// How many assertions this stands for: those of a helper, or the fields of an expected value.
     pub(crate) weight: usize,
     pub(crate) reach: Reach,
     /// The values that it examines and expects, without its message.
     pub(crate) parts: Vec<Node<'t>>,
+}
+
+impl Assertion<'_> {
+    pub(crate) fn can_fail(&self) -> bool {
+        self.reach > Reach::Never && self.strength > Strength::Vacuous
+    }
 }
 
 /// How little an assertion lets pass.
@@ -196,6 +204,9 @@ impl<'t> Claim<'t> {
             wholes: wholes.take(6).map(|it| scope.hash(it)).collect(),
             claim: expected ^ (strength as u64) << 1 ^ u64::from(self.is_negated),
             strength,
+            is_pinned: strength == Strength::Truth
+                && self.relation != Relation::Truthy
+                && !self.is_negated,
             slack: self.slack(),
             weight: match (self.relation, self.expected) {
                 (Relation::Delegated { weight }, _) => weight,
@@ -285,7 +296,7 @@ impl<'t> Claim<'t> {
             (Relation::Equal, false) => Some((SlackKind::Tolerance, 0.0)),
             // Up to here, a tolerance only absorbs the rounding of floats.
             (Relation::Near(tolerance), false) => {
-                Some((SlackKind::Tolerance, if tolerance < 0.01 { 0.0 } else { tolerance }))
+                Some((SlackKind::Tolerance, if tolerance <= 0.01 { 0.0 } else { tolerance }))
             }
             (Relation::Below, false) | (Relation::Above, true) => {
                 Some((SlackKind::Below, number(self.expected?)?))

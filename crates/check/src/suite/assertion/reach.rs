@@ -49,6 +49,8 @@ fn branch(choice: Node<'_>, is_in_body: bool, assertion: Node<'_>) -> Reach {
         {
             Reach::Always
         }
+        // Go's `if assert.NoError(t, err) { … }` fails where it does not go on.
+        None if condition.is_some_and(can_fail) => Reach::Always,
         Some(value) if value != is_in_body => Reach::Never,
         None if !other.is_some_and(can_fail) => Reach::Sometimes,
         _ => Reach::Always,

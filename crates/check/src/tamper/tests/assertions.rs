@@ -1,11 +1,12 @@
 //! Tests that still run, and ask for less.
 
 use pawl_core::{Gate, Rule, Severity, count};
-use pawl_syntax::Node;
+use pawl_syntax::{Kind, Node, Role};
+use rustc_hash::FxHashSet;
 
 use super::excuses::{Excuses, differs};
 use crate::candidate::Candidate;
-use crate::suite::{Assertion, Member, Reach, SkipKind, Strength};
+use crate::suite::{Assertion, Member, Reach, SkipKind, Strength, is_about_the_machine};
 
 pub(super) static ASSERTION_DROPPED: Rule = Rule {
     gate: Gate::Tamper,
@@ -16,7 +17,8 @@ pub(super) static ASSERTION_DROPPED: Rule = Rule {
 The test keeps its name and its green tick, and no longer guards what it did.
 
 An assertion may go with its subject, move to another test or into a helper, or merge with others \
-into one comparison of a whole value.",
+into one comparison of a whole value. In a test that also gains assertions, or whose set-up is \
+mostly new, the finding is a warning.",
     example: "\
 --- tests/test_orders.py
  def test_checkout():
@@ -78,38 +80,69 @@ pub(super) fn compare<'s, 't>(
     if !differs(old, new) || is_off(old) || is_off(new) {
         return Vec::new();
     }
-    let mut lost: List<'_, '_> = old
-        .assertions()
-        .iter()
-        .filter(|it| it.reach > Reach::Never && it.strength > Strength::Vacuous)
-        .collect();
+    let mut lost: List<'_, '_> = old.assertions().iter().collect();
     let mut gained: List<'_, '_> = new.assertions().iter().collect();
 
     // Each round pairs an assertion with a looser kind of successor than the last.
-    let mut pairs = pair(&mut lost, &mut gained, |a, b| {
-        (a.subject, a.claim, a.reach) == (b.subject, b.claim, b.reach)
+    pair(&mut lost, &mut gained, |a, b| {
+        (a.subject, a.claim, a.reach, a.slack) == (b.subject, b.claim, b.reach, b.slack)
     });
-    pairs.extend(pair(&mut lost, &mut gained, |a, b| a.node.fingerprint() == b.node.fingerprint()));
+    let mut pairs =
+        pair(&mut lost, &mut gained, |a, b| a.node.fingerprint() == b.node.fingerprint());
+    pairs.retain(|(before, _)| before.can_fail());
+    lost.retain(|it| it.can_fail());
+    pairs.extend(pair(&mut lost, &mut gained, |a, b| (a.subject, a.claim) == (b.subject, b.claim)));
     lost.retain(|it| !excuses.has_moved(it));
     pairs.extend(pair(&mut lost, &mut gained, |a, b| {
         a.subject == b.subject && b.strength >= a.strength
     }));
     lost.retain(|it| !is_spread_over(it, &gained, new.assertions()));
     pairs.extend(pair(&mut lost, &mut gained, |a, b| a.subject == b.subject));
-    lost.retain(|it| !excuses.left_with_subject(&old.suite.scope.words(it.parts.iter().copied())));
-    pairs.extend(pair(&mut lost, &mut gained, |a, b| {
-        b.reach > Reach::Never && b.strength >= a.strength
-    }));
+    let mut found: Vec<_> =
+        pairs.iter().filter_map(|(before, after)| weakened(before, after, new)).collect();
+
+    // What is left can only be counted, which says little once a test goes about its work anew.
+    let setup = Setup::compare(old, new);
+    let asks_more = gained.iter().any(|it| it.can_fail() && it.strength > Strength::Exists)
+        || pairs.iter().any(|(a, b)| b.strength > a.strength);
+    let severity =
+        if asks_more || setup.is_reworked { Severity::Warning } else { Severity::Review };
+    let has_left = |nodes: &[Node<'t>]| {
+        excuses.left_with_subject(&old.suite.scope.words(nodes.iter().copied()))
+    };
+    lost.retain(|it| {
+        !has_left(&it.parts) && !has_left(&setup.removed) && !is_plumbing(it, old, new)
+    });
+    let mut pairs = pair(&mut lost, &mut gained, |a, b| b.can_fail() && b.strength >= a.strength);
     absorb(&mut lost, &gained);
     pairs.extend(pair(&mut lost, &mut gained, |_, _| true));
     // A test that was split leaves its data in other tests.
     lost.retain(|it| !is_elsewhere(it, old, new, excuses));
 
-    let mut found: Vec<_> =
-        pairs.into_iter().filter_map(|(before, after)| weakened(before, after, new)).collect();
-    found.extend(dropped(old, "assertion", lost.iter().map(|it| it.node).collect()));
+    let weakened = pairs.into_iter().filter_map(|(before, after)| weakened(before, after, new));
+    let counted =
+        weakened.chain(dropped(old, "assertion", lost.iter().map(|it| it.node).collect()));
+    found.extend(counted.map(|it| it.at_most(severity)));
     found.extend(dropped(old, "case", lost_cases(old, new, excuses)));
     found
+}
+
+/// What became of the statements of a test that assert nothing.
+struct Setup<'t> {
+    removed: Vec<Node<'t>>,
+    is_reworked: bool,
+}
+
+impl<'t> Setup<'t> {
+    fn compare(old: Member<'_, 't>, new: Member<'_, 't>) -> Self {
+        let [before, after] = [old, new].map(|it| it.setup());
+        let missing = |from: &[Node<'t>], of: &[Node<'t>]| {
+            let present: FxHashSet<_> = from.iter().map(|it| it.fingerprint()).collect();
+            of.iter().copied().filter(|it| !present.contains(&it.fingerprint())).collect::<Vec<_>>()
+        };
+        let (removed, added) = (missing(&after, &before), missing(&before, &after));
+        Self { is_reworked: added.len() >= 2 && 2 * removed.len() >= before.len(), removed }
+    }
 }
 
 /// Takes each of `lost` out together with the first of `gained` that `is_successor` accepts.
@@ -150,8 +183,18 @@ fn is_spread_over(lost: &Assertion<'_>, gained: &[&Assertion<'_>], all: &[Assert
 fn absorb(lost: &mut List<'_, '_>, gained: &[&Assertion<'_>]) {
     let heavy = gained
         .iter()
-        .filter(|it| it.weight > 1 && it.reach > Reach::Never && it.strength >= Strength::Partial);
+        .filter(|it| it.weight > 1 && it.can_fail() && it.strength >= Strength::Partial);
     lost.drain(..heavy.map(|it| it.weight).sum::<usize>().min(lost.len()));
+}
+
+/// Whether `lost` only handled an error that `await` or the callee now raises by itself.
+fn is_plumbing(lost: &Assertion<'_>, old: Member<'_, '_>, new: Member<'_, '_>) -> bool {
+    let handlers = |it: Member<'_, '_>| {
+        it.test.node.find(Kind::Parameter).filter(|it| it.label().starts_with("err")).count()
+    };
+    let is_callback_error = matches!(lost.parts[..], [only] if only.label().starts_with("err"))
+        && handlers(new) < handlers(old);
+    is_callback_error || old.test.is_helper && lost.parts.is_empty()
 }
 
 fn is_elsewhere(
@@ -175,6 +218,11 @@ fn weakened(
         .slack
         .zip(after.slack)
         .is_some_and(|(a, b)| is_same_subject && a.0 == b.0 && b.1 > a.1);
+    // A step down counts if it is on the same subject and more than a matter of style, or if it is steep.
+    let is_telling = |old, new| match is_same_subject {
+        true => old > Strength::Truth || new == Strength::Exists,
+        false => old > Strength::Truth && new == Strength::Exists,
+    };
     let name = test.test.name;
     let (rule, message) = match (before.strength, after.strength) {
         _ if after.reach == Reach::Never => {
@@ -191,16 +239,22 @@ fn weakened(
             &ASSERTION_LOOSENED,
             format!("this assertion in `{name}` accepts a wider range than before"),
         ),
-        (old, new)
-            if new < old
-                && (is_same_subject && old > Strength::Truth || new == Strength::Exists) =>
-        {
+        (old, new) if new < old && !after.is_pinned && is_telling(old, new) => {
             (&ASSERTION_LOOSENED, format!("this assertion in `{name}` is less exact than before"))
         }
         _ => return None,
     };
     let key = format!("{name} {:x} {:x}", after.subject, after.claim);
-    Some(Candidate::new(rule, test.suite.file, after.node.span(), message).key(key))
+    let mut conditions = after.node.ancestors().filter_map(|above| above.child(Role::Condition));
+    let is_for_the_machine = after.reach == Reach::Sometimes
+        && after.strength >= before.strength
+        && conditions.any(|it| is_about_the_machine(it.span().of(test.suite.file.text())));
+    let severity = if is_for_the_machine { Severity::Warning } else { Severity::Review };
+    Some(
+        Candidate::new(rule, test.suite.file, after.node.span(), message)
+            .key(key)
+            .at_most(severity),
+    )
 }
 
 /// The rows that a test's tables lost, if they shrank.
@@ -214,7 +268,7 @@ fn lost_cases<'t>(
     if after.is_empty() || shrinkage == 0 {
         return Vec::new();
     }
-    let kept: rustc_hash::FxHashSet<_> = after.iter().map(|row| row.fingerprint()).collect();
+    let kept: FxHashSet<_> = after.iter().map(|row| row.fingerprint()).collect();
     let remaining = new.words();
     before.retain(|&row| {
         let words = old.suite.scope.words([row]);

@@ -2,8 +2,9 @@
 
 use pawl_core::{Gate, Rule, Severity};
 use pawl_syntax::{Kind, Node, Role};
+use rustc_hash::FxHashSet;
 
-use super::excuses::{Excuses, is_covered};
+use super::excuses::Excuses;
 use super::{flag, listed};
 use crate::candidate::Candidate;
 use crate::suite::{Matching, Member, Reach, SkipKind, Strength, Words};
@@ -80,17 +81,15 @@ fn is_excused(
         || is_duplicate()
         || excuses.lives_on(&data(old))
         || excuses.left_with_subject(&context(old))
+        || excuses.left_with_topic(old.test.name)
 }
 
 /// What the test feeds in and expects, without its title, docstring and messages.
 fn data<'t>(member: Member<'_, 't>) -> Words<'t> {
-    let assertions = member.assertions();
-    let statements = member.test.body().into_iter().flat_map(Node::items);
-    let setup = statements.filter(|it| {
-        !it.is(Kind::String) && !assertions.iter().any(|assertion| it.contains(assertion.node))
-    });
-    let parts = assertions.iter().flat_map(|it| it.parts.iter().copied());
-    member.suite.scope.words(setup.chain(parts).chain(member.test.cases(&member.suite.scope)))
+    let parts = member.assertions().iter().flat_map(|it| it.parts.iter().copied());
+    let nodes =
+        member.setup().into_iter().chain(parts).chain(member.test.cases(&member.suite.scope));
+    member.suite.scope.words(nodes)
 }
 
 /// All that the test relies on, with the set-up of the groups around it.
@@ -127,22 +126,17 @@ fn context<'t>(member: Member<'_, 't>) -> Words<'t> {
     words
 }
 
-/// Whether each lost test has a new one of its own that is about the same code and no weaker.
+/// Whether the change brings as many tests as it takes, about the same code and no weaker.
 fn is_made_up_for(lost: &[Member<'_, '_>], matching: &Matching<'_, '_>) -> bool {
-    let mut added: Vec<_> = matching
-        .added
-        .iter()
-        .filter(|it| !it.test.is_helper)
-        .map(|&it| (strongest(it), it.words()))
-        .collect();
-    lost.iter().all(|&old| {
-        let subjects = Words { names: data(old).names, literals: [""].into_iter().collect() };
-        let found = added.iter_mut().position(|(strength, words)| {
-            words.literals.insert("");
-            *strength >= strongest(old).min(Strength::Partial) && is_covered(&subjects, words)
-        });
-        found.map(|position| added.swap_remove(position)).is_some()
-    })
+    let names: FxHashSet<_> = lost.iter().flat_map(|&old| data(old).names).collect();
+    let needed = lost.iter().map(|&old| strongest(old)).min().min(Some(Strength::Partial));
+    let successors = matching.added.iter().filter(|&&new| {
+        let shared = || new.words().names.intersection(&names).count();
+        !new.test.is_helper
+            && Some(strongest(new)) >= needed
+            && (4 * shared() >= names.len() || shared() >= 4)
+    });
+    successors.map(|new| new.test.cases(&new.suite.scope).len().max(1)).sum::<usize>() >= lost.len()
 }
 
 fn strongest(member: Member<'_, '_>) -> Strength {

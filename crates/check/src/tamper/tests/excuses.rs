@@ -8,8 +8,9 @@ use pawl_index::{File, paths};
 use pawl_syntax::{Kind, Node};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::change::Change;
-use crate::suite::{Assertion, Matching, Member, Reach, Strength, Words, is_rust_test_code};
+use crate::change::{Change, Edit};
+use crate::code;
+use crate::suite::{Assertion, Matching, Member, Words, is_rust_test_code};
 
 pub(super) struct Excuses<'a, 's, 't> {
     change: &'a Change<'a>,
@@ -24,6 +25,8 @@ struct Source {
     is_changed: bool,
     /// Names and strings that some file lost and no other gained.
     vanished: FxHashSet<String>,
+    /// The words in those, where what remains of the file has no such word.
+    topics: FxHashSet<String>,
 }
 
 /// What the change added to tests.
@@ -59,6 +62,11 @@ impl<'a, 's, 't> Excuses<'a, 's, 't> {
             || words.literals.iter().any(|literal| is_quoted(literal))
     }
 
+    /// Whether a test's title has a word that the change took out of the source.
+    pub(super) fn left_with_topic(&self, title: &str) -> bool {
+        code::words(title).iter().any(|word| self.source().topics.contains(word))
+    }
+
     /// Whether the changed tests make this assertion as often as before.
     pub(super) fn has_moved(&self, assertion: &Assertion<'_>) -> bool {
         self.fresh()
@@ -74,15 +82,15 @@ impl<'a, 's, 't> Excuses<'a, 's, 't> {
 
     fn source(&self) -> &Source {
         self.source.get_or_init(|| {
-            let is_source = |path: &str| !paths::is_test(path) && !is_prose(path);
-            let (mut source, mut gained) = (Source::default(), FxHashSet::default());
-            for edit in self.change.all_edits().filter(|edit| {
-                edit.base.as_ref().or(edit.head.as_ref()).is_some_and(|it| is_source(it.path()))
-            }) {
+            let mut source = Source::default();
+            let (mut gained, mut remaining) = (FxHashSet::default(), FxHashSet::default());
+            for edit in self.change.all_edits().filter(is_source) {
                 let [(old, old_shape), (new, new_shape)] = [&edit.base, &edit.head]
                     .map(|side| side.as_ref().map(vocabulary).unwrap_or_default());
                 source.is_changed |= old_shape != new_shape;
                 source.vanished.extend(old.difference(&new).map(|&word| word.to_owned()));
+                source.vanished.extend(newly_deprecated(&edit));
+                remaining.extend(new.iter().flat_map(|it| code::words(it)));
                 // A name that another file only uses anew has not moved there.
                 let defined =
                     edit.head.iter().filter_map(File::code).flat_map(Node::walk).filter(|it| {
@@ -94,6 +102,9 @@ impl<'a, 's, 't> Excuses<'a, 's, 't> {
                 );
             }
             source.vanished.retain(|word| word.len() > 1 && !gained.contains(word));
+            let topics = source.vanished.iter().flat_map(|it| code::words(it));
+            source.topics =
+                topics.filter(|word| word.len() >= 5 && !remaining.contains(word)).collect();
             source
         })
     }
@@ -113,9 +124,7 @@ impl<'a, 's, 't> Excuses<'a, 's, 't> {
             let mut fresh = Fresh::default();
             for (members, sign) in [(olds.iter(), -1), (news.iter(), 1)] {
                 let assertions = members.flat_map(|member| member.assertions());
-                for assertion in assertions
-                    .filter(|it| it.reach > Reach::Never && it.strength > Strength::Vacuous)
-                {
+                for assertion in assertions.filter(|it| it.can_fail()) {
                     *fresh.assertions.entry((assertion.subject, assertion.claim)).or_default() +=
                         sign;
                 }
@@ -149,9 +158,37 @@ pub(super) fn is_covered(part: &Words<'_>, whole: &Words<'_>) -> bool {
         && share(&part.names, &whole.names, names_needed)
 }
 
+/// The functions that now say that they are deprecated. Tests must stop calling those.
+fn newly_deprecated(edit: &Edit<'_>) -> Vec<String> {
+    fn deprecated<'f>(file: &'f Option<File<'_>>) -> Vec<&'f str> {
+        let marks = file
+            .iter()
+            .filter_map(File::code)
+            .flat_map(Node::walk)
+            .filter(|it| matches!(it.label(), "DeprecationWarning" | "deprecated"));
+        marks.filter_map(code::enclosing_function).map(Node::label).collect()
+    }
+    let before = deprecated(&edit.base);
+    deprecated(&edit.head)
+        .into_iter()
+        .filter(|name| !before.contains(name))
+        .map(str::to_owned)
+        .collect()
+}
+
+/// Whether the file is something that tests could be about.
+fn is_source(edit: &Edit<'_>) -> bool {
+    let path = edit.base.as_ref().map_or(edit.path(), File::path);
+    // A utility among the tests may have tests of its own, which go when it goes.
+    let is_removed_utility = edit.head.is_none()
+        && !paths::is_test(paths::name(path))
+        && edit.sides().any(|it| it.code().is_some());
+    !is_prose(path) && (!paths::is_test(path) || is_removed_utility)
+}
+
 fn is_prose(path: &str) -> bool {
     matches!(paths::extension(path), "md" | "mdx" | "rst" | "txt" | "lock" | "adoc")
-        || path.starts_with(".")
+        || path.starts_with('.')
         || paths::is_generated(path)
 }
 
