@@ -5,6 +5,7 @@ use pawl_git::Entry;
 use pawl_index::File;
 use pawl_syntax::Span;
 
+#[derive(Clone)]
 pub(crate) struct Candidate {
     pub(crate) rule: &'static Rule,
     pub(crate) severity: Severity,

@@ -15,6 +15,8 @@ pub(crate) static CHECKS: &[&Check] = &[
     &crate::syntax::duplicates::GO_PACKAGES,
     &crate::secrets::CHECK,
     &crate::secrets::HISTORY,
+    &crate::imports::CHECK,
+    &crate::packages::CHECK,
     &crate::instructions::characters::CHECK,
     &crate::instructions::orders::CHECK,
     &crate::instructions::bidi::CHECK,

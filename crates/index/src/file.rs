@@ -21,6 +21,11 @@ impl<'a> File<'a> {
         Self { index, entry, source: OnceLock::new() }
     }
 
+    /// The same file, without holding on to its content.
+    pub fn reopened(&self) -> Self {
+        Self::new(self.index, self.entry)
+    }
+
     /// The side of the change that this file is on.
     pub fn index(&self) -> &'a Index {
         self.index

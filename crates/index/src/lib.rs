@@ -23,5 +23,5 @@ pub use manifest::{Dependency, Ecosystem, Format, Manifest, Source};
 pub use mentions::{Mention, Mentions, words_of};
 pub use pool::on_pool;
 pub use reader::Reader;
-pub use resolve::{Presence, Project, Resolution, Resolver};
+pub use resolve::{Memo, Presence, Project, Resolution, Resolver};
 pub use source::{Limit, MAX_PARSE_SIZE};

@@ -7,13 +7,13 @@ use std::hash::Hasher;
 
 use memchr::memmem;
 use pawl_syntax::Language;
-use rustc_hash::FxHasher;
+use rustc_hash::{FxHashSet, FxHasher};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::File;
 
 /// The hash of something that a file may mention.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Mention([u8; 4]);
 
 impl Mention {
@@ -51,6 +51,14 @@ pub struct Mentions(Vec<[u8; 4]>);
 impl Mentions {
     pub fn has(&self, mention: Mention) -> bool {
         self.0.binary_search_by_key(&key(&mention.0), key).is_ok()
+    }
+
+    pub fn has_any(&self, wanted: &FxHashSet<Mention>) -> bool {
+        // A binary search costs about as much as eight look-ups in a table.
+        match 8 * wanted.len() < self.0.len() {
+            true => wanted.iter().any(|&mention| self.has(mention)),
+            false => self.0.iter().any(|&hash| wanted.contains(&Mention(hash))),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Runs the cases in `tests/cases`, each rule's example, and the engine's properties.
 
 mod case;
+mod registry;
 
 use std::fs;
 use std::path::Path;
@@ -33,6 +34,7 @@ fn main() {
         }));
     }
 
+    trials.extend(registry::trials());
     trials.sort_by(|a, b| a.name().cmp(b.name()));
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }

@@ -91,7 +91,9 @@ pub enum Style {
 }
 
 /// How prepared a file is for an import to fail.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub enum Guard {
     #[default]
     None,

@@ -17,7 +17,7 @@ use pawl_git::Entry;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use self::memo::Memo;
+pub use self::memo::Memo;
 use crate::{Ecosystem, Exports, File, Format, Import, Index, Manifest, Mentions, Style, paths};
 
 /// What an import names.

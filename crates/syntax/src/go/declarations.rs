@@ -22,6 +22,7 @@ impl Lowering<'_> {
         let name = self.field_text(node, "name");
         self.node(role, Kind::Function, name, node, |this| {
             this.export(name);
+            this.type_parameters(node);
             for (role, field) in [(Role::Receiver, "receiver"), (Role::Parameter, "parameters")] {
                 let list = node.child_by_field_name(field).map(parts).unwrap_or_default();
                 list.into_iter().for_each(|parameter| this.parameter(role, parameter));
@@ -45,6 +46,20 @@ impl Lowering<'_> {
                     this.field(Role::Type, node, "type");
                 }
             });
+        }
+    }
+
+    fn type_parameters(&mut self, node: Node) {
+        if let Some(list) = node.child_by_field_name("type_parameters") {
+            return parts(list).into_iter().for_each(|it| self.parameter(Role::Setup, it));
+        }
+        // Those of a method were hidden from the grammar, and are only text.
+        let ends = node.child_by_field_name("name").zip(node.child_by_field_name("parameters"));
+        let Some((name, next)) = ends else { return };
+        let hidden = self.text.get(name.end_byte()..next.start_byte()).unwrap_or_default();
+        for parameter in hidden.trim().strip_prefix('[').into_iter().flat_map(|it| it.split(',')) {
+            let label = parameter.split_whitespace().next().unwrap_or_default();
+            self.leaf(Role::Setup, Kind::Parameter, label, name);
         }
     }
 
@@ -76,6 +91,7 @@ impl Lowering<'_> {
                 this.builder.flag(Flags::DECLARES | Flags::TYPE_ONLY);
                 this.export(name);
                 this.field(Role::Target, node, "name");
+                this.type_parameters(node);
                 this.field(Role::Value, node, "type");
             }),
         }
@@ -85,6 +101,7 @@ impl Lowering<'_> {
     pub(super) fn class(&mut self, role: Role, name: &str, whole: Node, ty: Node) {
         self.node(role, Kind::Class, name, whole, |this| {
             this.export(name);
+            this.type_parameters(whole);
             let mut members = parts(ty);
             if ty.kind() == "interface_type" {
                 this.builder.flag(Flags::TYPE_ONLY);
