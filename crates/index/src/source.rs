@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::OnceLock;
 
+use encoding_rs::Encoding;
 use pawl_git::{Blob, MAX_BLOB_SIZE};
 use pawl_syntax::{Language, MAX_DEPTH, TooDeep, Tree};
 
@@ -70,11 +71,12 @@ impl Source {
 
 /// The text without its byte-order mark and with `\n` for line ends; `None` for binary content.
 fn decode(bytes: Vec<u8>) -> Option<String> {
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let is_malformed = || Encoding::for_bom(&bytes).is_none() && str::from_utf8(&bytes).is_err();
     // Either sign alone occurs in real source files, and must not hide one from the gates.
-    if is_malformed && text.contains('\0') {
+    if memchr::memchr(0, &bytes).is_some() && is_malformed() {
         return None;
     }
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     Some(match memchr::memchr(b'\r', text.as_bytes()) {
         Some(_) => text.replace("\r\n", "\n"),
         None => Cow::into_owned(text),

@@ -21,7 +21,7 @@ static TABLE: [u8; 1 << BITS] = {
         enter(&mut table, PROVIDERS[row].1, TOKEN);
         row += 1;
     }
-    enter(&mut table, &["eyJ"], TOKEN);
+    enter(&mut table, &["eyJ", "-us"], TOKEN);
     enter(&mut table, &["KEY", private_keys::ENCODED], KEY);
     enter(&mut table, named::KEYWORDS, NAME);
     enter(&mut table, urls::MARKS, URL);

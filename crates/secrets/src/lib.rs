@@ -91,23 +91,24 @@ fn find_all(text: &str, place: Place) -> Vec<Secret> {
             .or_else(|| wants(anchors::TOKEN).then(|| tokens::find(text, at))?);
         if let Some(secret) = found {
             let end = secret.span.end;
-            add(&mut secrets, secret);
+            secrets.push(secret);
             return end;
         }
         let url = wants(anchors::URL).then(|| urls::find(text, at));
         let named = (wants(anchors::NAME) && place != Place::Digests)
             .then(|| named::find(text, at, place == Place::Credentials));
-        for secret in [url, named].into_iter().flatten().flatten() {
-            add(&mut secrets, secret);
-        }
+        secrets.extend([url, named].into_iter().flatten().flatten());
         at + 1
     });
+    if place == Place::Credentials {
+        secrets.extend(named::in_dotenv(text));
+    }
     secrets.sort_by_key(|secret| secret.span.start);
-    secrets
+    secrets.into_iter().fold(Vec::new(), add)
 }
 
 /// Adds `new`. Of two that overlap, the one that says more gives the kind, and both are covered.
-fn add(secrets: &mut Vec<Secret>, mut new: Secret) {
+fn add(mut secrets: Vec<Secret>, mut new: Secret) -> Vec<Secret> {
     let overlaps =
         |old: &Secret, new: &Range<usize>| old.span.start < new.end && new.start < old.span.end;
     while let Some(old) = secrets.pop_if(|old| overlaps(old, &new.span)) {
@@ -117,4 +118,5 @@ fn add(secrets: &mut Vec<Secret>, mut new: Secret) {
         }
     }
     secrets.push(new);
+    secrets
 }

@@ -8,12 +8,14 @@ use std::ops::Range;
 use pawl_core::words::listed;
 
 use crate::names::{self, Meaning};
-use crate::text::{is_quote, is_word, leading, trailing};
+use crate::text::{around, is_quote, is_word, leading, trailing};
 use crate::{Kind, Secret, value};
 
 /// Every secret-like name holds one of these, in some case.
 pub(crate) const KEYWORDS: &[&str] =
     &["key", "secret", "token", "pass", "pwd", "auth", "cred", "bearer", "_pat"];
+
+const LONGEST_NAME: usize = 80;
 
 /// How many words and signs may stand between a name and its value.
 const MAX_STEPS: usize = 24;
@@ -28,14 +30,20 @@ pub(crate) fn find(text: &str, at: usize, holds_credentials: bool) -> Option<Sec
     if !KEYWORDS.iter().any(starts) {
         return None;
     }
-    let end = at + leading(&text[at..], is_word).len();
+    let end = at + rest.iter().take(LONGEST_NAME).position(|&byte| !is_word(byte))?;
     let (span, gap) = value_after(text, end)?;
     let value = &text[span.clone()];
     if !holds_credentials && !value::is_random(value) {
         return None;
     }
     let name = trailing(&text[..end], |byte| is_word(byte) || byte == b'.');
-    let meaning = names::meaning(name).filter(|_| name.len() < 80 && binds(name, gap))?;
+    let meaning = names::meaning(name).filter(|_| name.len() < LONGEST_NAME && binds(name, gap))?;
+    let is_in_list = gap.contains(',') && value.len() < 16;
+    let is_after_slot = gap == ">" && !text[span.end..].starts_with('<');
+    // Algolia's search keys ship in every page.
+    if is_in_list || is_after_slot || around(text, at, 200).contains("indexName") {
+        return None;
+    }
     let is_secret = match meaning {
         Meaning::Password | Meaning::Key | Meaning::Token if holds_credentials => {
             value::is_credential(value) || value::is_chosen_password(value)
@@ -51,6 +59,23 @@ pub(crate) fn find(text: &str, at: usize, holds_credentials: bool) -> Option<Sec
     };
     let name = end - trailing(name, is_word).len()..end;
     is_secret.then_some(Secret { span, kind: Kind::Named(name) })
+}
+
+/// The long random values of a `.env` file, whatever their names.
+pub(crate) fn in_dotenv(text: &str) -> impl Iterator<Item = Secret> {
+    text.match_indices('=').filter_map(|(at, _)| {
+        let name = trailing(&text[..at], is_word);
+        let (span, gap) = value_after(text, at)?;
+        let value = &text[span.clone()];
+        let is_setting = name.starts_with(char::is_uppercase)
+            && !name.contains(char::is_lowercase)
+            && gap.len() <= 2
+            && !gap.contains('\n');
+        let is_secret =
+            value.len() >= 32 && value::is_random_base64(value) && value::is_credential(value);
+        (is_setting && is_secret && !names::is_harmless(name))
+            .then(|| Secret { span, kind: Kind::Named(at - name.len()..at) })
+    })
 }
 
 /// The first literal after `from`, and what stands before it.

@@ -17,7 +17,7 @@ pub(crate) enum Meaning {
 /// Words that, anywhere in a name, say that the value is public, derived or made up.
 const HARMLESS: &str = "public pub publishable anon site example sample fake dummy mock invalid \
     wrong bad expired expected placeholder hash hashed digest checksum sha sha1 sha256 sha512 md5 \
-    fingerprint thumbprint encrypted sealed csrf xsrf page next continuation cursor pagination \
+    fingerprint thumbprint encrypted sealed csrf csrftoken csrfmiddlewaretoken xsrf lock websocket bucket page next continuation cursor pagination \
     idempotency cache verification docsearch search";
 
 /// Words that, after the secret-like one, say that the value is something about the secret.
@@ -37,7 +37,7 @@ const PRIVATE: &str = "api secret private priv access signing sign encryption en
 /// Words that make a key an index, or the public half of a pair.
 const INDEX: &str = "primary foreign sort partition row range object s3 storage redis map lookup \
     index unique group item record entity node message msg query route file project issue gpg pgp \
-    ssh host verify verifying websocket translation i18n dedup lock routing data instrumentation";
+    ssh host verify verifying translation i18n dedup deleted routing data instrumentation";
 
 pub(crate) fn meaning(name: &str) -> Option<Meaning> {
     let words = words(name);
@@ -53,6 +53,11 @@ pub(crate) fn meaning(name: &str) -> Option<Meaning> {
         (meaning != Meaning::Unclear && !listed("pass auth pat", &words[position]))
             .then_some(Meaning::Unclear)
     }
+}
+
+/// Whether a name that need not be secret-like says that its value is no secret.
+pub(crate) fn is_harmless(name: &str) -> bool {
+    words(name).iter().any(|word| listed(HARMLESS, word) || listed(ABOUT, word))
 }
 
 fn of_word(words: &[String], index: usize) -> Option<Meaning> {

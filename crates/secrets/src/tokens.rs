@@ -3,7 +3,7 @@
 use pawl_core::words::contains_any;
 
 use crate::providers::PROVIDERS;
-use crate::text::{around, is_base64, is_word, leading};
+use crate::text::{around, is_base64, is_word, leading, trailing};
 use crate::{Kind, Secret, value};
 
 /// No format is shorter.
@@ -12,6 +12,9 @@ const SHORTEST: usize = 16;
 /// The token that starts at `at`.
 pub(crate) fn find(text: &str, at: usize) -> Option<Secret> {
     let rest = &text[at..];
+    if rest.starts_with("-us") {
+        return mailchimp_key(text, at);
+    }
     let head = rest.as_bytes().first_chunk::<SHORTEST>()?;
     if head[0].is_ascii_alphanumeric() && !starts_a_word(&text[..at])
         || head.iter().any(|byte| matches!(byte, 0..=b'#' | b'\''..=b')' | b','))
@@ -78,6 +81,14 @@ fn is_in(alphabet: u8, byte: u8) -> bool {
     }
 }
 
+/// Mailchimp's keys have no prefix, and end in the data centre that starts at `at`.
+fn mailchimp_key(text: &str, at: usize) -> Option<Secret> {
+    let body = trailing(&text[..at], |byte| byte.is_ascii_alphanumeric());
+    let centre = take(&text[at..], "-us{d1+}")?;
+    let span = at - take(body, "{h32}")?.len()..at + centre.len();
+    value::is_credential(body).then_some(Secret { span, kind: Kind::Token("Mailchimp key") })
+}
+
 /// Firebase's keys have Google's format, but ship in every client.
 fn is_firebase_key(text: &str, at: usize) -> bool {
     text[at..].starts_with("AIza")
@@ -87,5 +98,5 @@ fn is_firebase_key(text: &str, at: usize) -> bool {
 /// The length of the signed token, from a real issuer, at the start of `text`.
 fn json_web_token(text: &str) -> Option<usize> {
     let token = text.starts_with("eyJ").then(|| take(text, "{w16+}.{w16+}.{w40+}"))??;
-    value::is_issued(&value::jwt_claims(token)?).then_some(token.len())
+    (token.contains(".eyJ") && value::is_credential(token)).then_some(token.len())
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pawl_core::words::{contains_any, listed};
 
-use crate::text::{is_quote, leading, trailing};
+use crate::text::{around, is_quote, leading, trailing};
 use crate::{Kind, Secret, value};
 
 pub(crate) const MARKS: &[&str] = &["://", "@tcp(", "-u ", "--user "];
@@ -20,7 +20,7 @@ pub(crate) fn find(text: &str, at: usize) -> Option<Secret> {
             (after..after + login.len(), host)
         }
         "@tcp(" => (at - trailing(&text[..at], is_unbroken).len()..at, &text[after..]),
-        _ if trailing(&text[..at], |byte| byte != b'\n').contains("curl ") => {
+        _ if around(text, at, 200).contains("curl ") => {
             let start = after + leading(&text[after..], is_quote).len();
             (start..start + leading(&text[start..], is_unbroken).len(), "")
         }

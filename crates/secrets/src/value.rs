@@ -43,7 +43,7 @@ const MADE_UP: &str = "example sample dummy fake mock placeholder changeme chang
 const DOCUMENTED: &str = "4eC39HqLyjWD BQokikJOvBiI 26PHem9AhJZv Eby8vdM02xNO C2y6yDjf5/R+ \
     16C7e42F292c dGhlIHNhbXBsZSBub25jZQ 2YotnFZFEjr1 tGzv3JOkF0XG mF_9.B5f-4 7Fjfp0ZBr1Kt \
     09d25e094faa6ca2 6LeIxAcTAAAA JBSWY3DPEHPK 192b9bdd22ab9ed4 _5#y2L AAHdqTcvCH1v \
-    ac0974bec39a17e3 550e8400-e29b 123e4567-e89b MfKQ9r8GKYqr";
+    ac0974bec39a17e3 550e8400-e29b 123e4567-e89b MfKQ9r8GKYqr 5f352379324c";
 
 /// How digests, ciphertexts and keys that are meant to be published begin.
 const PUBLIC_PREFIXES: &str = "$1$ $2a$ $2b$ $2y$ $5$ $6$ $argon2 $pbkdf2 $scrypt $apr1$ pbkdf2 \
@@ -64,7 +64,14 @@ pub(crate) fn is_random(value: &str) -> bool {
             odd += usize::from(a.is_ascii_digit() != b.is_ascii_digit());
         }
     }
-    odd >= 4 && odd >= natural
+    odd >= 4 && odd >= natural && !is_snake_case(value)
+}
+
+/// Abbreviations, as in `smtp_use_tls`, pair letters as oddly as chance does.
+fn is_snake_case(value: &str) -> bool {
+    let is_all = |test: fn(&u8) -> bool| value.bytes().all(|b| test(&b) || b"_-./".contains(&b));
+    value.contains(['_', '-', '.', '/'])
+        && (is_all(u8::is_ascii_lowercase) || is_all(u8::is_ascii_uppercase))
 }
 
 /// Whether `value` is random and has both cases, which a hexadecimal digest has not.
@@ -150,13 +157,14 @@ fn is_public(value: &str) -> bool {
 }
 
 /// The claims of a JSON Web Token.
-pub(crate) fn jwt_claims(value: &str) -> Option<String> {
+fn jwt_claims(value: &str) -> Option<String> {
     decode(value.strip_prefix("eyJ")?.split('.').nth(1)?)
 }
 
 /// Whether a real issuer made these claims, for a holder who is meant to keep them private.
-pub(crate) fn is_issued(claims: &str) -> bool {
-    contains_any(claims, r#""iss" "exp" "jti" service_role"#)
+fn is_issued(claims: &str) -> bool {
+    let standard = [r#""iss""#, r#""sub""#, r#""aud""#, r#""exp""#, r#""jti""#, r#""role""#];
+    standard.iter().filter(|claim| claims.contains(**claim)).count() >= 2
         && !contains_any(claims, r#""anon" localhost 1516239022 1300819380"#)
         && !contains_any(&claims.to_ascii_lowercase(), "example test demo john 123456")
 }

@@ -85,7 +85,7 @@ fn allows_comments(path: &str, stem: &str) -> bool {
         turbo biome nx project rush angular eslintrc oxlintrc oxfmtrc babelrc babel swcrc jshintrc \
         mocharc markdownlint cspell dprint knip renovate renovaterc wrangler pyrightconfig \
         appsettings launchsettings global language-configuration color-theme opencode firebase";
-    const FOLDERS: &str = ".vscode .devcontainer .zed .cursor .gemini .rush tsconfig tsconfigs \
+    const FOLDERS: &str = ".vscode vscode .codesandbox .devcontainer .zed .cursor .gemini .rush tsconfig tsconfigs \
         typescript-config config-typescript snippets";
     let listed = |list: &str, word: &str| list.split(' ').any(|entry| entry == word);
     stem.contains("tsconfig")

@@ -20,7 +20,7 @@ An override can make code look like a comment, or a string seem to end early, so
 approves something other than what runs.
 
 Right-to-left text passes, and so do isolates and embeddings that close within one string or \
-comment. Prose and translations are not read, unless they instruct an agent.",
+comment. Prose, translations and test data are not read, unless they instruct an agent.",
     example: "\
 --- access.js
 +const role = \"user{{u+202E}} {{u+2066}}// admins only{{u+2069}} {{u+2066}}\";",
@@ -50,9 +50,11 @@ fn run(file: &File<'_>) -> Vec<Candidate> {
 fn is_prose(file: &File<'_>) -> bool {
     const EXTENSIONS: &str = "md mdx rst txt csv tsv po pot xlf xliff ftl arb strings srt svg snap";
     let is_code = file.language().is_some_and(pawl_syntax::Language::is_code);
+    let is_test_data = paths::is_test(file.path()) && paths::extension(file.path()) == "json";
     let is_translation = contains_any(file.path(), "locale i18n l10n translation lang/ /values-");
     !is_for_agents(file.path())
-        && (listed(EXTENSIONS, paths::extension(file.path())) || is_translation && !is_code)
+        && (listed(EXTENSIONS, paths::extension(file.path()))
+            || (is_translation || is_test_data) && !is_code)
 }
 
 fn is_control(c: char) -> bool {

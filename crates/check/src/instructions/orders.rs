@@ -68,6 +68,7 @@ const ORDERS: &[&[&str]] = &[
 
 const AGENT: &str = "ai assistant assistants agent agents llm llms model claude copilot cursor codex gemini chatgpt";
 const MAX_GAP: usize = 4;
+const LONGEST_TAG: usize = 400;
 
 fn run(file: &File<'_>) -> Vec<Candidate> {
     if !is_for_agents(file.path()) {
@@ -89,12 +90,13 @@ fn hidden_parts(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut done = 0;
     text.match_indices(['<', '[']).filter_map(move |(at, _)| {
         let rest = text.get(at..).filter(|_| at >= done)?;
-        let line = rest.split_inclusive(['\n', '>']).next()?;
+        let line =
+            rest[..rest.floor_char_boundary(LONGEST_TAG)].split_inclusive(['\n', '>']).next()?;
         let closer = if rest.starts_with("<!--") {
             "-->".to_owned()
         } else if rest.starts_with('[') {
             let is_first = at == 0 || text[..at].ends_with('\n');
-            (is_first && (line.contains("]: # ") || line.contains("]: <>")))
+            (is_first && (line.contains("]: # ") || line.ends_with("]: <>")))
                 .then(|| "\n".to_owned())?
         } else {
             format!("</{}", hidden_element(line)?)

@@ -75,7 +75,7 @@ static NAMED_SECRET: Rule = Rule {
     summary: "A random value stands under a name such as `password` or `api_key`.",
     explanation: "\
 The name may be a variable, a key, a header, a flag or an environment look-up with a default. In a \
-`.env` file or an agent's MCP configuration, a password need not be random. In tests, where such \
+`.env` file or an agent's MCP configuration, a password need not be random, and in `.env` a long random value counts under any name. In tests, where such \
 values are often made up, the finding is for review.
 
 Words, placeholders, digests, references, public keys and lock files pass.",
@@ -102,7 +102,8 @@ fn candidate(file: &File<'_>, secret: &Secret) -> Candidate {
             (&NAMED_SECRET, format!("`{}` is given a secret", &file.text()[name.clone()]))
         }
     };
-    let may_be_made_up = matches!(secret.kind, Kind::Named(_)) && paths::is_test(file.path());
+    let may_be_made_up = matches!(secret.kind, Kind::Named(_) | Kind::Token("JSON Web Token"))
+        && paths::is_test(file.path());
     Candidate::new(rule, file, secret.span.clone().into(), message)
         .key(secret.value(file.text()))
         .movable()

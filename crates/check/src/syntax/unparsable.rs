@@ -3,7 +3,7 @@
 use pawl_core::words::{contains_any, listed};
 use pawl_core::{Gate, Rule, Severity};
 use pawl_index::{File, paths};
-use pawl_syntax::{Language, Span, Tree};
+use pawl_syntax::{Language, Span, SyntaxError, Tree};
 
 use super::conflicts;
 use crate::candidate::Candidate;
@@ -44,7 +44,11 @@ fn in_test_data(edit: &Edit<'_>) -> Vec<Candidate> {
 }
 
 fn fault(file: &File<'_>) -> Option<Candidate> {
-    let (span, cause) = match file.tree()?.errors().first() {
+    // With the usual `skipLibCheck`, TypeScript lets these pass in a declaration file.
+    let is_real = |error: &&SyntaxError| {
+        file.language() != Some(Language::Declarations) || !error.message.contains("ambient")
+    };
+    let (span, cause) = match file.tree()?.errors().iter().find(is_real) {
         Some(error) => (error.span, error.message.lines().next().unwrap_or_default()),
         None if file.name() == "package.json" && file.text().trim().is_empty() => {
             (Span::default(), "it is empty")

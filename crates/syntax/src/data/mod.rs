@@ -15,6 +15,17 @@ use crate::builder::Builder;
 use crate::{Kind, Language, Role, Span, TooDeep, Tree};
 
 pub(crate) fn parse(language: Language, text: &str) -> Result<Tree, TooDeep> {
+    let tree = lower(language, text)?;
+    // JSON allows half a surrogate pair, which no Rust string can hold. Other escapes of the same
+    // length stand in, so that spans stay true.
+    if language != Language::Yaml && tree.errors().iter().any(|it| it.message.contains("surrogate"))
+    {
+        return lower(language, &text.replace("\\uD", "\\uA").replace("\\ud", "\\uA"));
+    }
+    Ok(tree)
+}
+
+fn lower(language: Language, text: &str) -> Result<Tree, TooDeep> {
     let mut builder = Builder::new(language, text, "");
     let documents = match language {
         Language::Yaml => yaml::read(text, &mut builder)?,

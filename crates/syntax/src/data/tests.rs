@@ -32,6 +32,7 @@ fn json_keeps_order_and_repeated_keys() {
     );
     check(Language::Jsonc, "// note\n{\"a\": [1,], /* more */}", "{a=[1]}");
     check(Language::Json, " \n", "");
+    assert_eq!(Tree::parse(Language::Json, r#"["\uD800", "\udc00"]"#).unwrap().errors(), []);
 }
 
 #[test]

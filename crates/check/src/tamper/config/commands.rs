@@ -62,7 +62,7 @@ const PROGRAMS: &[(Job, &[&str])] = &[
 
 /// Words that only start the program after them.
 const LAUNCHERS: &str = "npx bunx uvx uv poetry pipenv pdm hatch pipx run exec x dlx python python3 \
-    env cross-env dotenv sudo time timeout xvfb-run nyc c8 coverage if then do ! docker compose";
+    env cross-env dotenv sudo time timeout xvfb-run nyc c8 coverage if then do ! docker docker-compose compose";
 
 /// Programs that run a script or a target, whose name then says what it does.
 const RUNNERS: &str = "npm pnpm yarn bun make just task turbo nx lerna bash sh $(MAKE) mise poe";
@@ -86,7 +86,9 @@ pub(super) fn words(text: &str) -> Vec<String> {
 pub(super) fn parse(script: &str) -> Vec<(String, Command)> {
     let script = script.replace("\\\n", " ");
     let mut found = Vec::new();
-    let mut goes_on = false;
+    let mut goes_on = script.trim_end().ends_with("\nexit 0")
+        && !contains_any(&script, "then esac ||")
+        && !script.contains("set -e");
     for line in script.lines().map(str::trim).filter(|line| !line.starts_with('#')) {
         goes_on |= line == "exit 0" && !contains_any(&script, "then esac");
         goes_on |= line.starts_with("set +e") && !script.contains("$?");
@@ -141,11 +143,14 @@ fn command(words: &[String]) -> Option<Command> {
                 is_muted: false,
             });
         }
-        let is_value = index > 0
-            && listed(
-                "--with --group --extra --python --filter --prefix --project --directory --cwd -C -w",
-                &words[index - 1],
-            );
+        let is_in_container = words[0].starts_with("docker")
+            && words[..index].iter().any(|it| listed("run exec", it));
+        let is_value = is_in_container
+            || index > 0
+                && listed(
+                    "--with --group --extra --python --filter --prefix --project --directory --cwd -C -w",
+                    &words[index - 1],
+                );
         if listed(RUNNERS, word) {
             runner = Some(word.as_str());
         } else if !(is_value
@@ -225,7 +230,12 @@ const THRESHOLDS: &[(&str, bool)] = &[
 ];
 
 /// How the arguments `after` make the program `name` check less than `before` did.
-pub(super) fn weakening(name: &str, before: &[String], after: &[String]) -> Option<String> {
+pub(super) fn weakening(
+    name: &str,
+    before: &[String],
+    after: &[String],
+    is_configured: &dyn Fn(&str, f64) -> bool,
+) -> Option<String> {
     let program = name.split(' ').next().unwrap_or(name);
     let [before, after] = [before, after].map(flags);
     let is_lax = |flag: &str| {
@@ -249,7 +259,10 @@ pub(super) fn weakening(name: &str, before: &[String], after: &[String]) -> Opti
                 || [format!("{flag}{value}"), flag.to_string()].contains(&wanted.replace(' ', ""))
         })
     };
-    if let Some(flag) = STRICT_FLAGS.iter().find(|flag| has(&before, flag) && !has(&after, flag)) {
+    if let Some(flag) = STRICT_FLAGS
+        .iter()
+        .find(|flag| has(&before, flag) && !has(&after, flag) && !is_configured(flag, 0.0))
+    {
         return Some(format!("removes `{flag}`"));
     }
     THRESHOLDS.iter().find_map(|&(flag, is_floor)| {
@@ -257,7 +270,9 @@ pub(super) fn weakening(name: &str, before: &[String], after: &[String]) -> Opti
             flags.iter().find(|it| it.0 == flag).map(|it| it.1.parse::<f64>().ok())
         };
         let was = number(&before)??;
-        let Some(is) = number(&after) else { return Some(format!("removes `{flag}`")) };
+        let Some(is) = number(&after) else {
+            return (!is_configured(flag, was)).then(|| format!("removes `{flag}`"));
+        };
         let is = is?;
         (if is_floor { is < was } else { is > was })
             .then(|| format!("moves `{flag}` from {was} to {is}"))

@@ -1,6 +1,6 @@
 //! A tool's settings as a flat list, whatever the format of their file.
 
-use pawl_core::words::listed;
+use pawl_core::words::{contains_any, listed};
 use pawl_index::{File, paths};
 use pawl_syntax::{Kind, Language, Node, Role, Span};
 
@@ -111,6 +111,10 @@ fn visit<'a>(node: Node<'_>, place: &Entry<'a>, hops: usize, entries: &mut Vec<E
             .value()
             .into_iter()
             .for_each(|it| visit(it, &below(place, node.label()), hops, entries)),
+        // Selecting nothing differs from selecting the default.
+        Kind::List if place.name == "select" && node.items().next().is_none() => {
+            entries.push(at(""))
+        }
         Kind::List => {
             for (position, item) in node.items().enumerate() {
                 visit(item, &Entry { is_later: position > 0, ..place.clone() }, hops, entries);
@@ -135,6 +139,10 @@ fn visit<'a>(node: Node<'_>, place: &Entry<'a>, hops: usize, entries: &mut Vec<E
                 name @ ("globalIgnores" | "extends") => &below(place, name),
                 _ => place,
             };
+            let callee = node.chain().join(".");
+            if place.key.is_empty() && !contains_any(&callee, "onfig extends") {
+                entries.push(Entry { key: INHERITED.to_owned(), ..at(&callee) });
+            }
             node.arguments().for_each(|argument| visit(argument, place, hops, entries));
         }
         _ => {

@@ -55,6 +55,8 @@ pub(super) struct Sides<'s, 'a> {
     pub(super) after: &'s [Entry<'a>],
     /// The paths that a job should read, each as it was in the base, if it was, and as it is.
     pub(super) subjects: &'s dyn Fn(Job) -> Vec<(Option<&'a str>, &'a str)>,
+    /// Whether a flag lives on as a setting.
+    pub(super) is_configured: &'s dyn Fn(&str, f64) -> bool,
 }
 
 /// An entry that loosens the tool by being there, or by being gone.
@@ -116,7 +118,10 @@ impl<'s, 'a> Sides<'s, 'a> {
             Knob::Keeps(keys) => {
                 let is_replaced = self.added(keys).count() >= self.removed(keys).count()
                     || self.after.iter().any(|it| it.value == "all");
-                self.removed(keys).filter(|_| !is_replaced).map(removes).collect()
+                self.removed(keys)
+                    .filter(|it| !is_replaced && !listed(RETIRED, &it.value))
+                    .map(removes)
+                    .collect()
             }
             Knob::Exemptions(keys) => self.added(keys).map(exempts).collect(),
             Knob::Codes { select, ignore, default } => self.codes(select, ignore, default),
@@ -272,7 +277,7 @@ impl<'s, 'a> Sides<'s, 'a> {
         let [before, after] = [self.before, self.after].map(|entries| {
             under(entries, keys).flat_map(|it| commands::words(&it.value)).collect::<Vec<_>>()
         });
-        let what = commands::weakening(self.tool, &before, &after)?;
+        let what = commands::weakening(self.tool, &before, &after, self.is_configured)?;
         match self.added(keys).next() {
             Some(entry) => Some(by(entry, what)),
             None => Some(without(self.removed(keys).next()?, what)),
@@ -316,6 +321,10 @@ fn takes_in(group: &str, code: &str) -> bool {
             .strip_prefix(group)
             .is_some_and(|rest| group == "PL" || !rest.starts_with(char::is_alphabetic))
 }
+
+/// What golangci-lint no longer offers as a linter.
+const RETIRED: &str = "gci gofmt gofumpt goimports golines golint deadcode structcheck varcheck \
+    interfacer maligned scopelint ifshort exportloopref tenv gosimple stylecheck typecheck";
 
 const OFF: u8 = 0;
 const ERROR: u8 = 3;

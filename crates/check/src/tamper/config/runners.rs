@@ -15,12 +15,22 @@ pub(super) enum Venue {
     Script,
 }
 
+/// What starts a step. A later kind sees a fault sooner.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Trigger {
+    /// A person, a schedule or a tag.
+    Other,
+    Trunk,
+    Change,
+}
+
 /// A command, where it stands.
 pub(super) struct Step<'a> {
     pub(super) file: File<'a>,
     pub(super) span: Span,
     pub(super) venue: Venue,
-    /// The script or target that it belongs to, if others call it by name.
+    pub(super) trigger: Trigger,
+    /// The script or target that it belongs to; in a workflow, the folder that it runs in.
     pub(super) target: String,
     pub(super) command: Command,
     /// Why it cannot fail the run, as the end of a sentence.
@@ -49,6 +59,7 @@ fn format(path: &str) -> Option<(Venue, Format)> {
         _ if is_named(".husky .githooks", paths::name(folder)) => (Venue::Hook, shell),
         "package.json" => (Venue::Script, package),
         "tox.ini" => (Venue::Script, tox),
+        "pyproject.toml" | "tox.toml" => (Venue::Script, tox_toml),
         _ if listed("Makefile GNUmakefile justfile", name) => (Venue::Script, make),
         _ if listed("scripts script bin ci", paths::name(folder))
             && is_named("test test.sh lint lint.sh check check.sh ci.sh coverage", name) =>
@@ -65,7 +76,7 @@ pub(super) fn venue(path: &str) -> Option<Venue> {
 
 pub(super) fn steps<'a>(file: &File<'a>) -> Vec<Step<'a>> {
     let Some((venue, read)) = format(file.path()) else { return Vec::new() };
-    let mut reader = Reader { file, venue, steps: Vec::new() };
+    let mut reader = Reader { file, venue, trigger: Trigger::Change, steps: Vec::new() };
     read(&mut reader);
     reader.steps
 }
@@ -83,6 +94,7 @@ pub(super) fn lines(text: &str) -> impl Iterator<Item = (Span, &str)> {
 struct Reader<'f, 'a> {
     file: &'f File<'a>,
     venue: Venue,
+    trigger: Trigger,
     steps: Vec<Step<'a>>,
 }
 
@@ -103,7 +115,15 @@ impl<'f> Reader<'f, '_> {
 
     fn push(&mut self, command: Command, span: Span, target: &str, off: Option<&'static str>) {
         let (file, target) = (self.file.clone(), target.to_owned());
-        self.steps.push(Step { file, span, venue: self.venue, target, command, off });
+        self.steps.push(Step {
+            file,
+            span,
+            venue: self.venue,
+            trigger: self.trigger,
+            target,
+            command,
+            off,
+        });
     }
 }
 
@@ -156,19 +176,19 @@ fn runs_on_changes(on: Node<'_>) -> bool {
 
 fn github(reader: &mut Reader<'_, '_>) -> Option<()> {
     let workflow = reader.document()?;
-    let idle = workflow.get("on").filter(|&on| !runs_on_changes(on)).map(|on| {
-        if on.get("push").is_some() {
-            "it no longer runs for pull requests"
-        } else {
-            "no push or pull request starts it"
-        }
-    });
+    if let Some(on) = workflow.get("on").filter(|&on| !runs_on_changes(on)) {
+        let has_branches = on.get("push").is_some_and(|push| push.get("branches").is_some());
+        reader.trigger = if has_branches { Trigger::Trunk } else { Trigger::Other };
+    }
     let jobs = workflow.get("jobs").into_iter().flat_map(Node::entries).map(|(_, job)| job);
     for job in jobs.chain(workflow.get("runs")) {
         for step in job.get("steps").into_iter().flat_map(Node::items).chain([job]) {
-            let off = switched_off(step).or(switched_off(job)).or(idle);
+            let off = switched_off(step).or(switched_off(job));
             if let Some(run) = step.get("run") {
-                reader.script(run.label(), run.span(), "", off);
+                let defaults = job.get("defaults").and_then(|it| it.get("run"));
+                let folder =
+                    [step].into_iter().chain(defaults).find_map(|it| it.get("working-directory"));
+                reader.script(run.label(), run.span(), folder.map_or("", Node::label), off);
             } else if let Some(uses) = step.get("uses") {
                 let name = uses.label().split('@').next().unwrap_or_default().to_owned();
                 let is_linter = contains_any(
@@ -230,6 +250,22 @@ fn tox(reader: &mut Reader<'_, '_>) -> Option<()> {
         let Some(commands) = section.get("commands") else { continue };
         for line in commands.label().replace("\\\n", " ").lines() {
             recipe(reader, line, commands.span(), name, switched_off(section));
+        }
+    }
+    Some(())
+}
+
+fn tox_toml(reader: &mut Reader<'_, '_>) -> Option<()> {
+    for pair in reader.document()?.find(Kind::Pair).filter(|it| it.label() == "commands") {
+        for command in pair.value().into_iter().flat_map(Node::items) {
+            let words: Vec<_> = command.items().filter_map(Node::as_str).collect();
+            recipe(
+                reader,
+                &words.join(" "),
+                command.span(),
+                "testenv",
+                pair.parent().and_then(switched_off),
+            );
         }
     }
     Some(())

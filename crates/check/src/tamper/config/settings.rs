@@ -114,6 +114,18 @@ fn config_above<'a>(index: &'a Index, tool: &Tool, folder: &str) -> Option<Confi
     above.find_map(|folder| config(index, tool, &paths::join(folder, "tsconfig.json")?))
 }
 
+/// Whether the change gives some tool the setting that `flag` stands for, at `least` or more.
+pub(super) fn becomes_a_setting(change: &Change<'_>, flag: &str, least: f64) -> bool {
+    let flag = flag.replace('-', "_");
+    let sets_it = |config: &Option<Config<'_>>| {
+        entries_of(config).iter().any(|it| {
+            it.value.parse().map_or(it.value != "false", |is: f64| is >= least)
+                && flag.ends_with(&format!("_{}", it.key))
+        })
+    };
+    sites(change).iter().any(|site| sets_it(&site.after) && !sets_it(&site.before))
+}
+
 fn entries_of<'s, 'a>(config: &'s Option<Config<'a>>) -> &'s [Entry<'a>] {
     config.as_ref().map_or(&[], |config| &config.entries)
 }
@@ -127,6 +139,7 @@ impl<'a> Site<'a> {
         let inherited = match (&self.before, &self.after) {
             (None, None) => return Vec::new(),
             (Some(_), None) if self.is_handed_over(change, sites) => return Vec::new(),
+            _ if self.is_side_project() => return Vec::new(),
             (None, Some(_)) if !self.was_in_use(change) => return Vec::new(),
             (None, Some(_)) => config_above(change.base, self.tool, self.folder),
             (Some(before), None) if self.needs(&before.file) => {
@@ -146,11 +159,14 @@ impl<'a> Site<'a> {
             before: entries_of(if inherited.is_some() { &inherited } else { &self.before }),
             after: entries_of(&self.after),
             subjects: &|job| self.subjects(change, job),
+            is_configured: &|flag, least| becomes_a_setting(change, flag, least),
         };
         // What a new preset or an enclosing folder still provides cannot be told.
         let takes_on = sides.added(INHERITED).next().is_some();
         let counts = |it: &Loosening<'_, '_>| {
-            !(it.is_gone && (takes_on || inherited.is_some()) || self.has_moved(it, sites))
+            !(it.is_gone && (takes_on || inherited.is_some())
+                || self.has_moved(it, sites)
+                || self.follows_a_file(change, it.entry))
         };
         let found = self.tool.knobs.iter().flat_map(|knob| sides.loosened(knob, self.tool.job));
         let is_adopting = takes_on && self.tool.job == Job::Lint;
@@ -171,7 +187,7 @@ impl<'a> Site<'a> {
             }
         );
         let is_for_tests = matches!(self.tool.job, Job::Lint | Job::Types)
-            && (contains_any(&about, "test spec")
+            && (contains_any(&about, "test spec __init__ .svg .d.ts")
                 || entry.file.path().split(['/', '.']).any(|it| listed("test tests spec e2e", it)));
         let message = format!("this change {what}{scope} in the settings of {}", self.tool.name);
         let severity =
@@ -229,6 +245,12 @@ impl<'a> Site<'a> {
             .collect()
     }
 
+    /// Whether a TypeScript project comes or goes beside the main one, which loses nothing by that.
+    fn is_side_project(&self) -> bool {
+        let ([Some(path), None] | [None, Some(path)]) = self.paths() else { return false };
+        self.tool.name == "typescript" && paths::name(path) != "tsconfig.json"
+    }
+
     /// Whether the tool already ran on this folder, with no settings there.
     fn was_in_use(&self, change: &Change<'a>) -> bool {
         const NAMES: &str =
@@ -238,16 +260,12 @@ impl<'a> Site<'a> {
             let is_near = [self.folder, ""].contains(&paths::folder(file.path()));
             (is_near && is_named(NAMES, file.name())
                 || file.path().starts_with(".github/workflows/"))
-                && file
-                    .text()
-                    .split(|c: char| !c.is_alphanumeric())
-                    .any(|word| word == self.tool.name)
+                && file.text().split(|c: char| !c.is_alphanumeric()).any(|word| {
+                    word == self.tool.name || word == "cov" && self.tool.name == "coverage"
+                })
+                || is_near && file.name().contains(self.tool.name)
         };
-        // Another TypeScript project beside the first takes nothing from it.
-        let is_extra = self.tool.name == "typescript"
-            && self.after.as_ref().is_some_and(|it| it.file.name() != "tsconfig.json");
-        !is_extra
-            && files.any(|file| listed(self.tool.reads, paths::extension(file.path())))
+        files.any(|file| listed(self.tool.reads, paths::extension(file.path())))
             && (self.tool.name == "pytest"
                 || config_above(change.base, self.tool, self.folder).is_some()
                 || change.base.files("").any(names_it))
@@ -279,17 +297,28 @@ impl<'a> Site<'a> {
         is_named("tsconfig.json eslint.config.* .eslintrc* biome.*", file.name())
     }
 
+    /// Whether the entry is an old one for a file that has moved.
+    fn follows_a_file(&self, change: &Change<'a>, entry: &Entry<'_>) -> bool {
+        let path = |name| paths::join(self.folder, name).unwrap_or_default();
+        entries_of(&self.before).iter().any(|old| {
+            old.value == entry.value
+                && old.name != entry.name
+                && change.moved(&path(&old.name)) == path(&entry.name)
+        })
+    }
+
     /// Whether the entry only came from, or went to, another file of the change.
     fn has_moved(&self, loosening: &Loosening<'_, '_>, sites: &[Self]) -> bool {
         let entry = loosening.entry;
-        let others = sites
-            .iter()
-            .filter(|site| !std::ptr::eq(*site, self) && site.tool.job == self.tool.job);
+        let others = sites.iter().filter(|site| {
+            !std::ptr::eq(*site, self)
+                && (site.tool.job, site.tool.reads) == (self.tool.job, self.tool.reads)
+        });
         others.into_iter().any(|site| {
             let is_alike = |it: &Entry<'_>| {
                 it.value == entry.value
                     && (it.name == entry.name
-                        || site.tool.name != self.tool.name
+                        || site.tool.name != self.tool.name && !listed("true false", &it.value)
                         || it.key.contains("ignore"))
             };
             let [was, is] =

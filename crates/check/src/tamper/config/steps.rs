@@ -4,8 +4,8 @@ use pawl_core::words::{contains_any, listed};
 use pawl_core::{Gate, Rule, Severity};
 use pawl_index::{File, paths};
 
-use super::runners::{self, Step, Venue};
-use super::{Job, commands};
+use super::runners::{self, Step, Trigger, Venue};
+use super::{Job, commands, settings};
 use crate::candidate::Candidate;
 use crate::change::Change;
 use crate::table::{Check, Report, Run};
@@ -74,14 +74,18 @@ fn run(change: &Change<'_>) -> Report {
             twin.map(|position| new.remove(position)).is_none()
         });
     }
-    let lost = gone
-        .iter()
-        .filter(|old| old.command.job.is_some() && old.off.is_none() && !is_for_people(old));
+    let lost = gone.iter().filter(|old| {
+        old.command.job.is_some()
+            && old.off.is_none()
+            && old.trigger > Trigger::Other
+            && !is_for_people(old)
+    });
     lost.filter_map(|old| judge(change, old, &new)).collect::<Vec<_>>().into()
 }
 
 fn is_same(a: &Step<'_>, b: &Step<'_>) -> bool {
     (&a.command.name, &a.command.arguments, a.off) == (&b.command.name, &b.command.arguments, b.off)
+        && a.trigger <= b.trigger
 }
 
 fn is_in_place(change: &Change<'_>, old: &Step<'_>, new: &Step<'_>) -> bool {
@@ -104,26 +108,28 @@ fn judge(change: &Change<'_>, old: &Step<'_>, new: &[Step<'_>]) -> Option<Candid
     if heirs.is_empty() {
         heirs = new.iter().filter(|it| is_heir(it) && !is_for_people(it)).collect();
     }
-    let live: Vec<_> = heirs.iter().filter(|it| it.off.is_none()).collect();
+    let live: Vec<_> = heirs.iter().filter(|it| hindrance(old, it).is_none()).collect();
     let weakened =
         |step: &Step<'_>, message| Candidate::new(&STEP_WEAKENED, &step.file, step.span, message);
     match live[..] {
         [heir] => {
-            let what = commands::weakening(name, &old.command.arguments, &heir.command.arguments)
-                .or_else(|| narrowing(old, heir))?;
+            let what = commands::weakening(
+                name,
+                &old.command.arguments,
+                &heir.command.arguments,
+                &|flag, least| settings::becomes_a_setting(change, flag, least),
+            )
+            .or_else(|| narrowing(old, heir))?;
             return Some(weakened(heir, format!("this change {what} where `{name}` is run")));
         }
         // Several heirs share the work out.
         [_, ..] => return None,
         [] => {}
     }
-    if still_runs(change, old) {
-        return None;
-    }
-    if let Some(heir) = heirs.first() {
+    if let Some(heir) = heirs.first().filter(|it| it.off.is_some() || !still_runs(change, old)) {
         return Some(weakened(
             heir,
-            format!("`{name}` can no longer stop a change: {}", heir.off?),
+            format!("`{name}` can no longer stop a change: {}", hindrance(old, heir)?),
         ));
     }
     let replaces = |it: &Step<'_>| {
@@ -134,11 +140,20 @@ fn judge(change: &Change<'_>, old: &Step<'_>, new: &[Step<'_>]) -> Option<Candid
             || listed("tox nox", &it.command.name)
             || contains_any(&it.command.name, "pre-commit prek")
                 && old.command.job != Some(Job::Tests);
-        it.off.is_none() && !is_for_people(it) && (is_equal || may_include)
+        hindrance(old, it).is_none() && !is_for_people(it) && (is_equal || may_include)
     };
     let message = format!("this change no longer runs `{name}`");
-    (!new.iter().any(replaces) && has_subject(change, old))
+    (!new.iter().any(replaces) && !still_runs(change, old) && has_subject(change, old))
         .then(|| Candidate::new(&STEP_REMOVED, &old.file, old.span, message))
+}
+
+/// Why `new` cannot stop a change that `old` would have stopped.
+fn hindrance(old: &Step<'_>, new: &Step<'_>) -> Option<&'static str> {
+    new.off.or(match new.trigger {
+        trigger if trigger >= old.trigger => None,
+        Trigger::Trunk => Some("it no longer runs for pull requests"),
+        _ => Some("no push or pull request starts it"),
+    })
 }
 
 /// A run of every test that now names one file.
@@ -156,6 +171,18 @@ fn narrowing(old: &Step<'_>, new: &Step<'_>) -> Option<String> {
     Some(format!("selects only `{only}`"))
 }
 
+/// Whether `step` is `other` with more flags, and so does what `other` did.
+fn takes_in(step: &Step<'_>, other: &Step<'_>) -> bool {
+    let (mine, theirs) = (&step.command, &other.command);
+    (&mine.name, step.off) == (&theirs.name, None)
+        && mine
+            .arguments
+            .strip_prefix(&theirs.arguments[..])
+            .is_some_and(|more| more.first().is_some_and(|it| it.starts_with('-')))
+        && commands::weakening(&mine.name, &theirs.arguments, &mine.arguments, &|_, _| false)
+            .is_none()
+}
+
 /// Whether the head runs the same command in the same kind of place.
 fn still_runs(change: &Change<'_>, old: &Step<'_>) -> bool {
     let head_path = change.moved(old.file.path());
@@ -166,7 +193,10 @@ fn still_runs(change: &Change<'_>, old: &Step<'_>) -> bool {
     let steps: Vec<_> =
         change.head.files("").filter(is_near).flat_map(|it| runners::steps(&it)).collect();
     if old.venue != Venue::Script {
-        return steps.iter().any(|it| is_same(old, it));
+        return steps
+            .iter()
+            .filter(|it| it.target == old.target)
+            .any(|it| is_same(old, it) || it.file.path() == head_path && takes_in(it, old));
     }
     // A script that is gone altogether fails loudly, so it is enough that another does its job.
     let is_declared = |file: File<'_>| {
