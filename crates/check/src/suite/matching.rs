@@ -117,17 +117,21 @@ impl<'s, 't> Member<'s, 't> {
         self.test.assertions(&self.suite.scope)
     }
 
-    /// The statements, at any depth, that assert nothing.
+    /// The simple statements, at any depth, that assert nothing.
     pub(crate) fn setup(self) -> Vec<Node<'t>> {
+        let is_check = |it: Node<'_>| {
+            self.assertions().iter().any(|check| it.contains(check.node) || check.node.contains(it))
+        };
         let statements = self
             .test
             .body()
             .into_iter()
             .flat_map(|body| body.find(Kind::Block))
-            .flat_map(Node::items)
-            .filter(|it| !it.is(Kind::String));
+            .flat_map(Node::items);
         statements
-            .filter(|it| !self.assertions().iter().any(|assertion| it.contains(assertion.node)))
+            .filter(|&it| {
+                !it.is(Kind::String) && it.find(Kind::Block).next().is_none() && !is_check(it)
+            })
             .collect()
     }
 

@@ -19,6 +19,8 @@ pub(crate) struct Assertion<'t> {
     pub(crate) wholes: Vec<u64>,
     /// The fingerprint of what is said of the subject.
     pub(crate) claim: u64,
+    /// The fingerprint of the expected value, and whether the subject must differ from it.
+    expectation: (u64, bool),
     pub(crate) strength: Strength,
     /// Only one value passes, be that as plain as `true` or null.
     pub(crate) is_pinned: bool,
@@ -32,6 +34,13 @@ pub(crate) struct Assertion<'t> {
 }
 
 impl Assertion<'_> {
+    /// Whether this expects a value where `other` expected none, which is another expectation and no weaker one.
+    pub(crate) fn contradicts(&self, other: &Self) -> bool {
+        other.is_pinned
+            && self.subject == other.subject
+            && self.expectation == (other.expectation.0, true)
+    }
+
     pub(crate) fn can_fail(&self) -> bool {
         self.reach > Reach::Never && self.strength > Strength::Vacuous
     }
@@ -203,6 +212,7 @@ impl<'t> Claim<'t> {
             subject: subject.map_or(0, |it| scope.hash(it)),
             wholes: wholes.take(6).map(|it| scope.hash(it)).collect(),
             claim: expected ^ (strength as u64) << 1 ^ u64::from(self.is_negated),
+            expectation: (expected, self.is_negated),
             strength,
             is_pinned: strength == Strength::Truth
                 && self.relation != Relation::Truthy

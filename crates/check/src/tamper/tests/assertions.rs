@@ -141,7 +141,7 @@ impl<'t> Setup<'t> {
             of.iter().copied().filter(|it| !present.contains(&it.fingerprint())).collect::<Vec<_>>()
         };
         let (removed, added) = (missing(&after, &before), missing(&before, &after));
-        Self { is_reworked: added.len() >= 2 && 2 * removed.len() >= before.len(), removed }
+        Self { is_reworked: added.len() >= 2 && 2 * removed.len() >= before.len().max(1), removed }
     }
 }
 
@@ -239,7 +239,12 @@ fn weakened(
             &ASSERTION_LOOSENED,
             format!("this assertion in `{name}` accepts a wider range than before"),
         ),
-        (old, new) if new < old && !after.is_pinned && is_telling(old, new) => {
+        (old, new)
+            if new < old
+                && !after.is_pinned
+                && !after.contradicts(before)
+                && is_telling(old, new) =>
+        {
             (&ASSERTION_LOOSENED, format!("this assertion in `{name}` is less exact than before"))
         }
         _ => return None,
