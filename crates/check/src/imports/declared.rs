@@ -14,13 +14,15 @@ use crate::packages::popular;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Standing<'a> {
     Declared,
-    /// It need not be declared, or no manifest is there to declare it.
+    /// It need not be declared.
     Excused,
+    /// No manifest is there to declare it.
+    Ungoverned,
     /// Only its `@types` package is declared.
     Typed,
     /// Only this lock file has it.
     Locked(&'a Entry),
-    /// Only a manifest that does not govern the importer declares it.
+    /// Only a manifest that does not govern the importer declares it, or a script installs it.
     Nearby,
     /// A little-known distribution might provide it.
     Possible,
@@ -51,7 +53,7 @@ impl<'r, 'a> Declarations<'r, 'a> {
         let Some(ecosystem) = Ecosystem::of_source(path) else { return Standing::Excused };
         let key = (paths::folder(path), ecosystem, package.to_owned());
         match self.standings.get(key, || self.in_folder(path, ecosystem, package)) {
-            found @ (Standing::Declared | Standing::Excused) => found,
+            found @ (Standing::Declared | Standing::Excused | Standing::Ungoverned) => found,
             _ if ecosystem == Ecosystem::Python && is_in_script(file, package) => {
                 Standing::Declared
             }
@@ -76,8 +78,11 @@ impl<'r, 'a> Declarations<'r, 'a> {
         if declared.iter().any(provides) {
             return Standing::Declared;
         }
-        if !is_governed(&own) || distributions::is_implied(ecosystem, &declared, package) {
+        if distributions::is_implied(ecosystem, &declared, package) {
             return Standing::Excused;
+        }
+        if !is_governed(&own) {
+            return Standing::Ungoverned;
         }
         if is_strict {
             return Standing::Undeclared;
@@ -87,17 +92,19 @@ impl<'r, 'a> Declarations<'r, 'a> {
         {
             return Standing::Excused;
         }
-        if declared
-            .contains(&format!("@types/{}", package.trim_start_matches('@').replace('/', "__")))
-        {
-            return Standing::Typed;
-        }
+
         let everywhere = self.everywhere.get(ecosystem, || {
             names(&self.with_includes(self.resolver.projects(ecosystem)), ecosystem).into()
         });
-        if let Some(lock) = self.lock_with(path, ecosystem, package) {
+        let types = format!("@types/{}", package.trim_start_matches('@').replace('/', "__"));
+        if everywhere.contains(&types) {
+            Standing::Typed
+        } else if let Some(lock) = self.lock_with(path, ecosystem, package) {
             Standing::Locked(lock)
-        } else if everywhere.iter().any(provides) {
+        } else if everywhere.iter().any(provides)
+            || ecosystem == Ecosystem::Python
+                && self.installed_by_scripts(path).iter().any(provides)
+        {
             Standing::Nearby
         } else if ecosystem == Ecosystem::Python && may_hide(&declared, package) {
             Standing::Possible
@@ -149,6 +156,31 @@ impl<'r, 'a> Declarations<'r, 'a> {
         files
             .find(|lock| needles.iter().any(|needle| lock.text().contains(needle)))
             .map(|lock| lock.entry())
+    }
+
+    /// The distributions that workflows, images and test runners install by name.
+    fn installed_by_scripts(&self, path: &str) -> Vec<String> {
+        const NAMES: &[&str] =
+            &["Dockerfile", "Makefile", "tox.ini", "noxfile.py", ".gitlab-ci.yml"];
+        let index = self.resolver.index();
+        let places = paths::folders(path)
+            .flat_map(|folder| NAMES.iter().filter_map(move |name| paths::join(folder, name)));
+        let mut found = Vec::new();
+        for file in
+            places.filter_map(|place| index.file(&place)).chain(index.files(".github/workflows"))
+        {
+            let text = file.text().replace("\\\n", " ");
+            let lines = text.lines().filter(|line| {
+                file.name() == "tox.ini"
+                    || line.contains("pip install")
+                    || line.contains(".install(")
+            });
+            let words = lines.flat_map(|line| {
+                line.split(|it: char| !it.is_alphanumeric() && !"-_.".contains(it))
+            });
+            found.extend(words.map(|word| Ecosystem::Python.normalize(word)));
+        }
+        found
     }
 
     /// Whether a bundler may give this name to something of the project's own.

@@ -65,8 +65,8 @@ const CRATES: &str = "new_debug_unreachable debug_unreachable\nrustls_webpki web
 fn suggests(distribution: &str, module: &str) -> bool {
     const PREFIXES: &[&str] = &["python3", "python", "py", "django", "apache", "sphinx"];
     const SUFFIXES: &[&str] = &[
-        "python", "py", "binary", "bin", "headless", "cpu", "gpu", "nightly", "sdk", "client",
-        "api", "core", "lite", "slim", "ng", "2", "3", "4",
+        "python", "py", "binary", "bin", "headless", "cpu", "gpu", "nightly", "sdk", "protocol",
+        "client", "api", "core", "lite", "slim", "ng", "2", "3", "4",
     ];
     // These are the heads of families of distributions, which share them as namespaces.
     const FAMILIES: &[&str] = &[
@@ -128,7 +128,10 @@ pub(super) fn is_implied(ecosystem: Ecosystem, declared: &[String], name: &str) 
         Ecosystem::Npm => NPM_AMBIENT,
         Ecosystem::Go | Ecosystem::Cargo => return false,
     };
+    // A distribution that is named after a module extends it or provides it.
+    let family = format!("{}-", ecosystem.normalize(name));
     ambient.iter().any(|it| matches(it, name))
+        || ecosystem == Ecosystem::Python && declared.iter().any(|it| it.starts_with(&family))
         || brought(ecosystem, declared)
             .iter()
             .any(|it| matches(it, name) || provides(ecosystem, it, name))

@@ -213,23 +213,25 @@ impl<'a> Site<'_, 'a> {
 
     fn package(&self, name: &str) -> Option<Fault> {
         let standing = self.side.standing(self.file, self.import, name);
-        if standing == Standing::Declared {
+        if matches!(standing, Standing::Declared | Standing::Excused) {
             return None;
         }
-        if let Some(fault) = self.module(self.is_in_own_folder() && self.is_firm(self.import.span))
-        {
+        let is_own =
+            matches!(standing, Standing::Ungoverned | Standing::Possible | Standing::Undeclared)
+                && self.is_in_own_folder();
+        if let Some(fault) = self.module(is_own && self.is_firm(self.import.span)) {
             return Some(fault);
         }
         let was_declared = self.past.is_some_and(|(base, _)| {
             base.standing(self.file, self.import, name) == Standing::Declared
         });
         let is_sure = match standing {
-            Standing::Declared | Standing::Excused => return None,
+            Standing::Declared | Standing::Excused | Standing::Ungoverned => return None,
             _ if self.import.guard != Guard::None && self.ecosystem() != Some(Ecosystem::Cargo) => {
                 return None;
             }
             _ if !was_declared && !self.is_firm(self.import.span) => return None,
-            Standing::Typed if !was_declared || self.import.style == Style::Types => return None,
+            Standing::Typed if self.import.style == Style::Types => return None,
             Standing::Locked(lock) => {
                 was_declared && self.change.base.snapshot().get(lock.path()) == Some(lock)
             }
@@ -242,7 +244,7 @@ impl<'a> Site<'_, 'a> {
         let message = match was_declared {
             true => format!("`{name}` is still imported, and this change removes its dependency"),
             false if standing == Standing::Nearby => {
-                format!("only another project's manifest declares `{name}`")
+                format!("only another project or a script asks for `{name}`")
             }
             false => format!("no manifest declares `{name}`"),
         };

@@ -204,7 +204,7 @@ fn of_edit<'a>(base: &Resolver<'a>, edit: &Edit<'a>) -> Vec<Loss<'a>> {
         Some(ecosystem) => {
             let after = new.map(File::exports).unwrap_or_default();
             let before = old.exports();
-            if new.is_none() || before.is_dynamic && !after.is_dynamic {
+            if new.is_none() {
                 losses.push(Loss::Module(ecosystem, path));
             }
             // The users of a removed file are found by its name, but for Go's, which name no file.

@@ -26,22 +26,23 @@ enum Slip {
     Omission,
     /// A letter added or replaced, separators changed, or two words swapped.
     Other,
+    /// A change of the first letter, a digit or a short word, as in `preact` and `pytest-qt`.
+    Faint,
     /// A word such as `python` or `js` added.
     Decoration,
 }
 
 impl Slip {
     fn counts(self, rank: usize, known: &str) -> bool {
-        match self {
-            Self::Typical => known.len() >= 6 || known.len() >= 4 && rank < 2_000,
-            Self::Omission => known.len() >= 7 && rank < 5_000 || known.len() >= 5 && rank < 1_000,
-            Self::Other => {
-                known.len() >= 8 && rank < 3_000
-                    || known.len() >= 6 && rank < 1_000
-                    || known.len() >= 5 && rank < 300
-            }
-            Self::Decoration => known.len() >= 5 && rank < 300,
-        }
+        // Each pair is a least length, and the rank up to which names of that length count.
+        let limits: &[_] = match self {
+            Self::Typical => &[(4, 2_000), (6, usize::MAX)],
+            Self::Omission => &[(5, 2_000), (6, 5_000), (9, usize::MAX)],
+            Self::Other => &[(5, 1_000), (6, 2_500), (8, 6_000)],
+            Self::Faint => &[(7, 500)],
+            Self::Decoration => &[(5, 300)],
+        };
+        limits.iter().any(|&(length, limit)| known.len() >= length && rank < limit)
     }
 }
 
@@ -65,7 +66,7 @@ fn edit(name: &[u8], known: &[u8]) -> Option<Slip> {
         .count();
     let (wrote, meant) = (&name[start..name.len() - end], &known[start..known.len() - end]);
     let repeats = |letter: u8| start > 0 && known[start - 1] == letter;
-    // A new first letter, a number, or another short word makes a name of its own: `preact`, `jinja3`, `pytest-qt`.
+
     let word = known[..start].iter().rev().take_while(|it| it.is_ascii_alphanumeric()).count()
         + known[start..].iter().take_while(|it| it.is_ascii_alphanumeric()).count();
     let is_distinct = start == 0 || word < 4 || wrote.iter().chain(meant).any(u8::is_ascii_digit);
@@ -77,7 +78,9 @@ fn edit(name: &[u8], known: &[u8]) -> Option<Slip> {
         (b"1" | b"I", b"l") | (b"1", b"i") | (b"0", b"o") | (b"rn", b"m") if word >= 4 => {
             Some(Slip::Typical)
         }
-        _ if is_distinct => None,
+        ([_], [_]) if is_distinct && word < 4 => None,
+        ([_], []) if start == 0 => None,
+        ([] | [_], [] | [_]) if is_distinct => Some(Slip::Faint),
         ([], [_]) => Some(Slip::Omission),
         ([_], [] | [_]) => Some(Slip::Other),
         _ => None,

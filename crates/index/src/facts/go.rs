@@ -8,7 +8,8 @@ use super::{Exports, Form, Import, Style, Use};
 
 const PREDECLARED: &str = "_ any append bool byte cap clear close comparable complex complex128 \
     complex64 copy delete error float32 float64 imag int int16 int32 int64 int8 iota len make max \
-    min new panic print println real recover rune string uint uint16 uint32 uint64 uint8 uintptr";
+    min new panic print println real recover rune string uint uint16 uint32 uint64 uint8 uintptr \
+    false nil true";
 
 pub(super) fn exports(root: Node<'_>, text: &str) -> Exports {
     let is_generating = text.contains("//go:generate");

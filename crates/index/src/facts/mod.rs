@@ -141,7 +141,7 @@ impl File<'_> {
                 Language::Python => python::exports(root),
                 Language::Go => go::exports(root, self.text()),
                 Language::Rust => rust::exports(root),
-                _ => script::exports(root),
+                _ => script::exports(root, self.text()),
             };
             exports.names.sort_by(|a, b| a.name.cmp(&b.name));
             exports.names.dedup();

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::bindings::{self, local_name, member_of};
 use super::{Exports, Form, Guard, Import, Star, Style, Use};
 
-pub(super) fn exports(root: Node<'_>) -> Exports {
+pub(super) fn exports(root: Node<'_>, text: &str) -> Exports {
     let mut exports = Exports::default();
     // A declaration file exports whatever it declares.
     let is_open = root.language() == Language::Declarations;
@@ -40,6 +40,9 @@ pub(super) fn exports(root: Node<'_>) -> Exports {
             _ => {}
         }
     }
+    // TypeScript takes types from the comments of a JavaScript file.
+    exports.is_dynamic |= root.language() == Language::JavaScript
+        && (text.contains("@typedef") || text.contains("@callback"));
     let is_module = root.items().any(|it| {
         matches!(it.kind(), Kind::Import | Kind::Export) || it.has(Flags::EXPORTED | Flags::DEFAULT)
     });

@@ -39,24 +39,17 @@ pub(super) fn resolve<'a>(resolver: &Resolver<'a>, importer: &str, module: &str)
         return Resolution::Builtin;
     }
     let places = places(resolver, importer, module);
-    let files: Vec<_> = places.iter().flat_map(|(place, _)| files(resolver, place)).collect();
-    if !files.is_empty() {
-        return Resolution::Files(files);
-    }
-    let is_sure = places.iter().any(|&(_, is_sure)| is_sure);
-    if places.iter().any(|(place, _)| is_folder(resolver, place)) {
-        // An installed package wins over a folder with no `__init__.py`.
-        return if is_sure || !places.iter().any(|it| is_installed(resolver, importer, &it.0, top)) {
-            Resolution::Files(files)
-        } else {
-            Resolution::Package(top.into())
-        };
-    }
     if places.is_empty() {
         return outside(resolver, importer, top);
     }
+    // An installed package wins over a folder that is not surely on the path, or has no `__init__.py`.
+    let is_sure = places.iter().any(|&(_, is_sure)| is_sure);
     if !is_sure && is_declared(resolver, importer, top) {
         return Resolution::Package(top.into());
+    }
+    let files: Vec<_> = places.iter().flat_map(|(place, _)| files(resolver, place)).collect();
+    if !files.is_empty() || places.iter().any(|(place, _)| is_folder(resolver, place)) {
+        return Resolution::Files(files);
     }
     let mut absences = places.iter().map(|(place, _)| absence(resolver, importer, place));
     match absences.find(|it| *it != Resolution::Missing) {
@@ -65,10 +58,6 @@ pub(super) fn resolve<'a>(resolver: &Resolver<'a>, importer: &str, module: &str)
         // The folder may only share its name with a package.
         None => Resolution::Package(top.into()),
     }
-}
-
-fn is_installed(resolver: &Resolver<'_>, importer: &str, place: &str, top: &str) -> bool {
-    paths::name(place) == top && is_declared(resolver, importer, top)
 }
 
 fn is_declared(resolver: &Resolver<'_>, importer: &str, top: &str) -> bool {
@@ -105,10 +94,17 @@ fn places(resolver: &Resolver<'_>, importer: &str, module: &str) -> Vec<(String,
         let others = project_roots(resolver)
             .iter()
             .filter(|it| roots.iter().all(|root| root.folder != **it));
+        // Another project's `tests` or `app` is not for this one to import.
         let is_member = |folder: &&String| {
-            resolver
+            let mut owners = resolver
                 .projects_above(&format!("{folder}/_"), Ecosystem::Python)
-                .any(|it| it.manifest.name.is_some())
+                .collect::<Vec<_>>();
+            owners.retain(|owner| !paths::folders(importer).any(|it| it == owner.folder()));
+            let mut names = owners.iter().filter_map(|owner| owner.manifest.name.as_deref());
+            names.any(|name| {
+                is_declared(resolver, importer, name)
+                    || Ecosystem::Python.normalize(name) == Ecosystem::Python.normalize(top)
+            })
         };
         places.extend(
             others
@@ -122,34 +118,32 @@ fn places(resolver: &Resolver<'_>, importer: &str, module: &str) -> Vec<(String,
 
 fn roots(resolver: &Resolver<'_>, importer: &str) -> Arc<[Root]> {
     resolver.python.roots.get(paths::folder(importer).to_owned(), || {
+        let is_project = |folder: &str| {
+            let mut manifests = resolver.layout().get(folder).into_iter().flatten();
+            folder.is_empty() || manifests.any(|it| it.1.ecosystem() == Ecosystem::Python)
+        };
+        let is_package = |folder: &str| resolver.file(&format!("{folder}/__init__.py")).is_some();
+        let folders: Vec<_> = paths::folders(importer).collect();
         let mut roots = Vec::new();
-        for folder in paths::folders(importer) {
-            let is_project = folder.is_empty()
-                || resolver
-                    .layout()
-                    .get(folder)
-                    .is_some_and(|it| it.iter().any(|it| it.1.ecosystem() == Ecosystem::Python));
-            let is_package =
-                paths::join(folder, "__init__.py").is_some_and(|it| resolver.file(&it).is_some());
-            let holds_importer = paths::folders(importer).any(|it| {
-                paths::folder(it) == folder && resolver.file(&format!("{it}/__init__.py")).is_some()
-            });
-            if is_project || !is_package {
+        for (depth, &folder) in folders.iter().enumerate() {
+            if is_project(folder) {
+                let folders =
+                    [folder.to_owned()].into_iter().chain(source_folders(resolver, folder));
+                roots.extend(folders.map(|folder| Root { folder, is_sure: true }));
+            } else if !folders[depth..]
+                .iter()
+                .take_while(|it| !is_project(it))
+                .any(|it| is_package(it))
+            {
+                let holds_importer = depth > 0 && is_package(folders[depth - 1]);
                 roots.push(Root {
                     folder: folder.into(),
-                    is_sure: is_project || holds_importer && !paths::is_test(importer),
+                    is_sure: holds_importer && !paths::is_test(importer),
                 });
-            }
-            if is_project {
-                roots.extend(
-                    source_folders(resolver, folder)
-                        .into_iter()
-                        .map(|folder| Root { folder, is_sure: true }),
-                );
             }
         }
         let mut seen = FxHashSet::default();
-        roots.sort_by_key(|root| !root.is_sure && root.folder != paths::folder(importer));
+        roots.sort_by_key(|root| !root.is_sure);
         roots.retain(|root| seen.insert(root.folder.clone()));
         roots.into()
     })
