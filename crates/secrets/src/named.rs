@@ -115,14 +115,12 @@ fn is_lookup(word: &str) -> bool {
 
 /// Whether `word` is a type, a wrapper or a scheme, which leave the value to come.
 fn is_filler(word: &str) -> bool {
-    match word {
-        "str" | "string" | "String" | "static" | "byte" | "bytes" | "u8" | "b" | "r" | "f" => true,
-        "Final" | "Optional" | "None" | "SecretStr" | "Field" | "Some" | "Buffer" | "new" => true,
-        "value" | "Value" | "default" | "or" | "get" | "var" | "from" | "to_string" => true,
-        "unwrap_or" | "unwrap_or_else" | "_" => true,
-        "Bearer" | "bearer" | "Basic" | "Token" | "token" | "Bot" | "ApiKey" | "base64" => true,
-        _ => false,
-    }
+    matches!(word, "str" | "string" | "String" | "static" | "byte" | "bytes" | "u8")
+        || matches!(word, "b" | "r" | "f" | "Final" | "Optional" | "None" | "SecretStr" | "Field")
+        || matches!(word, "Some" | "Buffer" | "new" | "from" | "to_string" | "base64" | "_")
+        || matches!(word, "value" | "Value" | "default" | "or" | "get" | "var")
+        || matches!(word, "unwrap_or" | "unwrap_or_else")
+        || matches!(word, "Bearer" | "bearer" | "Basic" | "Token" | "token" | "Bot" | "ApiKey")
 }
 
 /// The value at the start of `rest`, if it is long enough to be a secret.

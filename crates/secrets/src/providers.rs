@@ -13,8 +13,7 @@
 //! | `w` | letters, digits, `_` and `-` |
 //! | `x` | all of these, and `.` |
 //!
-//! Providers lengthen tokens without notice, so a distinctive prefix takes an open length. The
-//! first row that matches gives the name.
+//! Providers lengthen tokens without notice, so a distinctive prefix takes an open length.
 
 /// A name, prefixes of two bytes or more, and a shape.
 pub type Provider = (&'static str, &'static [&'static str], &'static str);

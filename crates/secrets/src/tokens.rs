@@ -2,12 +2,36 @@
 
 use pawl_core::words::contains_any;
 
-use crate::providers::PROVIDERS;
+use crate::providers::{PROVIDERS, Provider};
 use crate::text::{around, is_base64, is_word, leading, trailing};
 use crate::{Kind, Secret, value};
 
 /// No format is shorter.
 const SHORTEST: usize = 16;
+
+/// For the first and the second byte, a bit for each row of [`PROVIDERS`] that has it there, so
+/// that only a row or two are tried at a place. Rows that lie 128 apart share a bit.
+static ROWS: [[u128; 256]; 2] = {
+    let mut rows = [[0; 256]; 2];
+    let mut row = 0;
+    while row < PROVIDERS.len() {
+        let mut prefixes = PROVIDERS[row].1;
+        while let [prefix, rest @ ..] = prefixes {
+            rows[0][prefix.as_bytes()[0] as usize] |= 1 << (row % 128);
+            rows[1][prefix.as_bytes()[1] as usize] |= 1 << (row % 128);
+            prefixes = rest;
+        }
+        row += 1;
+    }
+    rows
+};
+
+fn rows_for(first: u8, second: u8) -> impl Iterator<Item = &'static Provider> {
+    let bits = ROWS[0][usize::from(first)] & ROWS[1][usize::from(second)];
+    let remaining = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
+    let rows = remaining.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as usize);
+    rows.flat_map(|row| PROVIDERS[row..].iter().step_by(128))
+}
 
 /// The token that starts at `at`.
 pub(crate) fn find(text: &str, at: usize) -> Option<Secret> {
@@ -21,12 +45,9 @@ pub(crate) fn find(text: &str, at: usize) -> Option<Secret> {
     {
         return None;
     }
-    PROVIDERS
-        .iter()
+    rows_for(head[0], head[1])
         .find_map(|&(name, prefixes, shape)| {
-            let starts =
-                |prefix: &&&str| prefix.as_bytes()[0] == head[0] && rest.starts_with(**prefix);
-            let prefix = prefixes.iter().find(starts)?;
+            let prefix = prefixes.iter().find(|prefix| rest.starts_with(**prefix))?;
             let body = take(&rest[prefix.len()..], shape)?;
             let real = value::is_random(body) && !value::is_placeholder(body);
             (real && !is_firebase_key(text, at)).then(|| Secret {

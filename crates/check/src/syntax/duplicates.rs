@@ -148,10 +148,7 @@ fn definitions<'t>(file: &File<'_>, scope: Node<'t>) -> Vec<(Name<'t>, Node<'t>)
             Kind::Function if node.child(Role::Body).is_some() && !node.has(Flags::ACCESSOR) => {
                 vec![node.label()]
             }
-            Kind::Class
-                if !node.has(Flags::EXTENDS)
-                    && !(language.is_script() && is_merged(file, node)) =>
-            {
+            Kind::Class if !is_merged(file, node) => {
                 vec![node.label()]
             }
             Kind::Assign => declared(file, node),
@@ -177,9 +174,11 @@ fn is_variant(node: Node<'_>) -> bool {
     node.all(Role::Decorator).any(|decorator| listed(MARKS, decorator.last_name()))
 }
 
-/// Whether TypeScript merges this declaration with others of its name.
+/// Whether the language merges this declaration with others of its name.
 fn is_merged(file: &File<'_>, class: Node<'_>) -> bool {
-    class.has(Flags::TYPE_ONLY) || opens_with(file, class, "enum")
+    class.has(Flags::EXTENDS)
+        || class.language().is_script()
+            && (class.has(Flags::TYPE_ONLY) || opens_with(file, class, "enum"))
 }
 
 fn opens_with(file: &File<'_>, node: Node<'_>, keyword: &str) -> bool {

@@ -113,7 +113,7 @@ fn visit<'a>(node: Node<'_>, place: &Entry<'a>, hops: usize, entries: &mut Vec<E
             .for_each(|it| visit(it, &below(place, node.label()), hops, entries)),
         // Selecting nothing differs from selecting the default.
         Kind::List if place.name == "select" && node.items().next().is_none() => {
-            entries.push(at(""))
+            entries.push(at(""));
         }
         Kind::List => {
             for (position, item) in node.items().enumerate() {
@@ -121,7 +121,7 @@ fn visit<'a>(node: Node<'_>, place: &Entry<'a>, hops: usize, entries: &mut Vec<E
             }
         }
         Kind::String if node.language() == Language::Ini => {
-            entries.extend(ini_items(node, place).map(at))
+            entries.extend(ini_items(node, place).map(at));
         }
         Kind::String | Kind::Number | Kind::Bool => entries.push(at(node.label())),
         Kind::Name | Kind::Member => match definition(node).filter(|_| hops > 0) {
@@ -188,6 +188,7 @@ fn ini_items<'t>(value: Node<'t>, place: &Entry<'_>) -> impl Iterator<Item = &'t
     let lines = value.label().lines().map(|line| line.split(" #").next().unwrap_or(line));
     lines
         .flat_map(move |line| line.split(move |c| !is_text && matches!(c, ',' | ' ')))
+        .map(move |it| if is_text { it } else { it.trim_matches(['"', '\'']) })
         .filter(|it| !it.is_empty())
 }
 

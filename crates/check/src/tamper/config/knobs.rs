@@ -359,10 +359,10 @@ impl Paths {
             // A pattern that does not compile matches nothing, as in the tool itself.
             match syntax {
                 Syntax::Glob => {
-                    spellings(&entry.value).iter().for_each(|it| _ = globs.add_line(None, it))
+                    spellings(&entry.value).iter().for_each(|it| _ = globs.add_line(None, it));
                 }
                 Syntax::Regex => {
-                    regexes.extend(regex::Regex::new(&entry.value.replace("<rootDir>", "^")).ok())
+                    regexes.extend(regex::Regex::new(&entry.value.replace("<rootDir>", "^")).ok());
                 }
             }
         }

@@ -161,8 +161,8 @@ impl<'a> Site<'a> {
             subjects: &|job| self.subjects(change, job),
             is_configured: &|flag, least| becomes_a_setting(change, flag, least),
         };
-        // What a new preset or an enclosing folder still provides cannot be told.
-        let takes_on = sides.added(INHERITED).next().is_some();
+        // What a new preset, a new format or an enclosing folder still provides cannot be told.
+        let takes_on = [INHERITED, "version"].iter().any(|key| sides.added(key).next().is_some());
         let counts = |it: &Loosening<'_, '_>| {
             !(it.is_gone && (takes_on || inherited.is_some())
                 || self.has_moved(it, sites)
