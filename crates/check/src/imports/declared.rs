@@ -51,7 +51,11 @@ impl<'r, 'a> Declarations<'r, 'a> {
     pub(super) fn standing(&self, file: &File<'a>, import: &Import, package: &str) -> Standing<'a> {
         let path = file.path();
         let Some(ecosystem) = Ecosystem::of_source(path) else { return Standing::Excused };
-        let key = (paths::folder(path), ecosystem, package.to_owned());
+        // All the files of a project share one answer.
+        let folder =
+            self.resolver.projects_above(path, ecosystem).next().map_or("", |it| it.folder());
+        let key = (folder, ecosystem, package.to_owned());
+        let path = &paths::join(folder, "_").unwrap_or_default();
         match self.standings.get(key, || self.in_folder(path, ecosystem, package)) {
             found @ (Standing::Declared | Standing::Excused | Standing::Ungoverned) => found,
             _ if ecosystem == Ecosystem::Python && is_in_script(file, package) => {
@@ -85,7 +89,14 @@ impl<'r, 'a> Declarations<'r, 'a> {
             return Standing::Ungoverned;
         }
         if is_strict {
-            return Standing::Undeclared;
+            let is_own = own.iter().any(|it| {
+                it.manifest.aliases.first().is_some_and(|(library, _)| library == package)
+            });
+            return if is_own && ecosystem == Ecosystem::Cargo {
+                Standing::Declared
+            } else {
+                Standing::Undeclared
+            };
         }
         if !self.resolver.projects_named(ecosystem, package).is_empty()
             || ecosystem == Ecosystem::Npm && self.is_aliased(path, package)
@@ -97,7 +108,7 @@ impl<'r, 'a> Declarations<'r, 'a> {
             names(&self.with_includes(self.resolver.projects(ecosystem)), ecosystem).into()
         });
         let types = format!("@types/{}", package.trim_start_matches('@').replace('/', "__"));
-        if everywhere.contains(&types) {
+        if everywhere.contains(&types) && !everywhere.iter().any(provides) {
             Standing::Typed
         } else if let Some(lock) = self.lock_with(path, ecosystem, package) {
             Standing::Locked(lock)
@@ -296,14 +307,11 @@ fn is_governed(projects: &[Project<'_>]) -> bool {
 }
 
 fn is_in_script(file: &File<'_>, package: &str) -> bool {
-    let script = file.text().contains("# /// script").then(|| file.manifest(Format::Script));
-    let declared: Vec<_> = script
-        .iter()
-        .flat_map(|it| &it.dependencies)
-        .map(|it| Ecosystem::Python.normalize(&it.name))
-        .collect();
+    let script = file.manifest(Format::Script);
+    let declared: Vec<_> =
+        script.dependencies.iter().map(|it| Ecosystem::Python.normalize(&it.name)).collect();
     declared.iter().any(|name| distributions::provides(Ecosystem::Python, name, package))
-        || script.is_some() && distributions::is_implied(Ecosystem::Python, &declared, package)
+        || script.is_complete && distributions::is_implied(Ecosystem::Python, &declared, package)
 }
 
 /// Whether `module` could belong to one of the `declared` distributions, for all that is known of them.

@@ -101,11 +101,16 @@ fn run(change: &Change<'_>) -> Report {
 }
 
 fn additions<'a>(change: &Change<'a>, head: &Resolver<'a>) -> Vec<Addition<'a>> {
-    let (mut old, mut new) = (FxHashSet::default(), Vec::new());
-    for edit in change.all_edits().filter(|edit| !paths::is_fixture(edit.path())) {
-        old.extend(edit.base.iter().flat_map(dependencies).map(|it| (it.ecosystem, it.name)));
-        new.extend(edit.head.iter().flat_map(dependencies));
+    let of_side = |files: Vec<File<'a>>| {
+        let files = files.into_par_iter().filter(|file| !paths::is_fixture(file.path()));
+        files.flat_map_iter(|file| dependencies(&file)).collect::<Vec<_>>()
+    };
+    let mut new = of_side(change.all_edits().filter_map(|edit| edit.head).collect());
+    if new.is_empty() {
+        return new;
     }
+    let old = of_side(change.all_edits().filter_map(|edit| edit.base).collect());
+    let mut old: FxHashSet<_> = old.into_iter().map(|it| (it.ecosystem, it.name)).collect();
     new.retain(|it| {
         !old.contains(&(it.ecosystem, it.name.clone()))
             && popular::rank(it.ecosystem, &it.name).is_none()
@@ -128,8 +133,7 @@ fn additions<'a>(change: &Change<'a>, head: &Resolver<'a>) -> Vec<Addition<'a>> 
 }
 
 fn dependencies<'a>(file: &File<'a>) -> Vec<Addition<'a>> {
-    let is_script = || file.path().ends_with(".py") && file.clone().text().contains("# /// script");
-    let format = Format::of(file.path()).or_else(|| is_script().then_some(Format::Script));
+    let format = Format::of(file.path()).or(file.path().ends_with(".py").then_some(Format::Script));
     let Some(format) =
         format.filter(|it| matches!(it.ecosystem(), Ecosystem::Python | Ecosystem::Npm))
     else {

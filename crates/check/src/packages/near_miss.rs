@@ -36,7 +36,7 @@ impl Slip {
     fn counts(self, rank: usize, known: &str) -> bool {
         // Each pair is a least length, and the rank up to which names of that length count.
         let limits: &[_] = match self {
-            Self::Typical => &[(4, 2_000), (6, usize::MAX)],
+            Self::Typical => &[(3, 300), (4, 2_000), (6, usize::MAX)],
             Self::Omission => &[(5, 2_000), (6, 5_000), (9, usize::MAX)],
             Self::Other => &[(5, 1_000), (6, 2_500), (8, 6_000)],
             Self::Faint => &[(7, 500)],
@@ -72,9 +72,7 @@ fn edit(name: &[u8], known: &[u8]) -> Option<Slip> {
     let is_distinct = start == 0 || word < 4 || wrote.iter().chain(meant).any(u8::is_ascii_digit);
     match (wrote, meant) {
         ([a, b], [c, d]) if (a, b) == (d, c) && word >= 3 => Some(Slip::Typical),
-        (&[letter], []) | ([], &[letter]) if repeats(letter) && letter.is_ascii_alphabetic() => {
-            Some(Slip::Typical)
-        }
+        (&[letter], []) | ([], &[letter]) if repeats(letter) => Some(Slip::Typical),
         (b"1" | b"I", b"l") | (b"1", b"i") | (b"0", b"o") | (b"rn", b"m") if word >= 4 => {
             Some(Slip::Typical)
         }

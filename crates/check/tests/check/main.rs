@@ -2,6 +2,7 @@
 
 mod case;
 mod registry;
+mod stranding;
 
 use std::fs;
 use std::path::Path;
@@ -35,6 +36,7 @@ fn main() {
     }
 
     trials.extend(registry::trials());
+    trials.push(stranding::trial());
     trials.sort_by(|a, b| a.name().cmp(b.name()));
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }

@@ -13,7 +13,7 @@ const PREDECLARED: &str = "_ any append bool byte cap clear close comparable com
 
 pub(super) fn exports(root: Node<'_>, text: &str) -> Exports {
     let is_generating = text.contains("//go:generate");
-    let mut exports = Exports { package: root.label().into(), is_generating, ..Exports::default() };
+    let mut exports = Exports { is_generating, ..Exports::default() };
     let mut define =
         |name: &str| exports.define(name, name.starts_with(char::is_uppercase), Form::Item);
     for item in root.items().filter(|item| item.child(Role::Receiver).is_none()) {

@@ -20,8 +20,7 @@ pub struct Exports {
     /// Sorted by name. A name inside an inline Rust module has that module's path before it.
     pub names: Vec<Definition>,
     pub stars: Vec<Star>,
-    /// Go's package.
-    pub package: String,
+
     /// It may have any name: it makes them at run time, or does not parse.
     pub is_dynamic: bool,
     /// It may have any submodule, because it changes how Python imports.
@@ -45,6 +44,8 @@ pub enum Form {
     Item,
     /// Taken from this module in Python, or from this path in Rust.
     Imported(String),
+    /// Written in the input of a Rust macro, which may or may not define it.
+    InMacro,
     /// Rust's `extern crate`.
     Crate(String),
     /// Rust's `mod a { … }`.
@@ -58,7 +59,7 @@ pub enum Form {
 pub struct Star {
     /// The inline Rust module that takes them.
     pub scope: String,
-    /// Empty for a Rust macro, which may define anything.
+    /// Empty for a Rust macro, which could define any name.
     pub module: String,
 }
 

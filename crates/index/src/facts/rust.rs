@@ -13,12 +13,9 @@ const INERT: &str = "Args Clone Copy Debug Default Deserialize Display Eq Error 
     macro_use main must_use no_mangle no_std non_exhaustive path repr serde should_panic skip test \
     track_caller warn";
 
-/// Macros that define only names that are written in their arguments.
-const TRANSPARENT: &[&str] = &["bitflags", "lazy_static", "thread_local", "compile_error"];
-
 /// What may stand before `::` without being a module or a crate.
 const PRIMITIVES: &str =
-    "bool char f16 f32 f64 f128 i8 i16 i32 i64 i128 isize str u8 u16 u32 u64 u128 usize";
+    "_ bool char f16 f32 f64 f128 i8 i16 i32 i64 i128 isize str u8 u16 u32 u64 u128 usize";
 
 pub(super) fn exports(root: Node<'_>) -> Exports {
     let mut exports = Exports::default();
@@ -30,7 +27,7 @@ fn add_item(item: Node<'_>, scope: &str, exports: &mut Exports) {
     exports.is_generating |= item.all(Role::Decorator).any(may_generate);
     let mut define =
         |name: &str, form| exports.define(&join(scope, name), item.has(Flags::EXPORTED), form);
-    let star = |module: &str| Star { scope: scope.into(), module: module.into() };
+
     match item.kind() {
         Kind::Module if item.has(Flags::EXTERNAL) => {
             define(item.label(), Form::FileModule(explicit_path(item)))
@@ -51,7 +48,7 @@ fn add_item(item: Node<'_>, scope: &str, exports: &mut Exports) {
                 define(name, Form::Imported(path));
             }
             if item.items().any(|binding| binding.label() == "*") {
-                exports.stars.push(star(item.label()));
+                exports.stars.push(Star { scope: scope.into(), module: item.label().into() });
             }
         }
         Kind::Other if item.label() == "extern" => {
@@ -61,18 +58,43 @@ fn add_item(item: Node<'_>, scope: &str, exports: &mut Exports) {
             item.all(Role::Target)
                 .for_each(|name| exports.define(&join(scope, name.label()), true, Form::Item));
         }
-        Kind::Call | Kind::Other => {
-            let written = item.walk().filter(|it| matches!(it.kind(), Kind::Name | Kind::Class));
-            if TRANSPARENT.contains(&item.last_name()) {
-                written
-                    .for_each(|name| exports.define(&join(scope, name.label()), true, Form::Item));
-            } else {
-                exports.stars.push(star(""));
-            }
-            let modules = item.all(Role::Argument).filter(|it| it.is(Kind::Module));
-            modules.for_each(|module| add_item(module, scope, exports));
-        }
+        Kind::Call | Kind::Other => add_macro(item, scope, exports),
         _ => {}
+    }
+}
+
+/// Most macros among items pass on the items that they are given, or define names that they are given.
+fn add_macro(call: Node<'_>, scope: &str, exports: &mut Exports) {
+    let is_item = |it: &Node<'_>| {
+        it.has(Flags::MACRO | Flags::DECLARES)
+            || matches!(it.kind(), Kind::Module | Kind::Class | Kind::Function | Kind::Import)
+    };
+    let (items, rest): (Vec<_>, Vec<_>) = call
+        .children()
+        .filter(|it| matches!(it.role(), Role::Argument | Role::Item))
+        .partition(is_item);
+    let names: Vec<_> = rest
+        .iter()
+        .flat_map(|it| it.walk())
+        .filter(|it| {
+            matches!(
+                it.kind(),
+                Kind::Name
+                    | Kind::Member
+                    | Kind::Module
+                    | Kind::Class
+                    | Kind::Function
+                    | Kind::Binding
+            )
+        })
+        .collect();
+    exports.is_dynamic |= call.last_name().starts_with("include")
+        || rest.iter().any(|it| it.is(Kind::Pair))
+        || items.is_empty() && names.is_empty() && call.last_name() != "compile_error";
+    exports.stars.push(Star { scope: scope.into(), module: String::new() });
+    items.into_iter().for_each(|item| add_item(item, scope, exports));
+    for name in names {
+        exports.define(&join(scope, name.label()), true, Form::InMacro);
     }
 }
 
@@ -119,11 +141,10 @@ pub(super) fn imports(root: Node<'_>, text: &str) -> Vec<Import> {
     let (local, has_local_star) = local_names(root);
     let is_checkable = |node: Node<'_>, head: &str| {
         let is_anchored = matches!(head, "crate" | "self" | "super");
-        let in_function = || node.ancestors().any(|it| it.is(Kind::Function));
+        let in_block = || node.ancestors().any(|it| it.is(Kind::Block));
         is_anchored
             || !(head.starts_with(char::is_uppercase)
-                || local.contains(head) && in_function()
-                || has_local_star && in_function())
+                || (has_local_star || local.contains(head)) && in_block())
     };
     let mut seen = FxHashSet::default();
     let mut imports = Vec::new();
@@ -139,7 +160,7 @@ pub(super) fn imports(root: Node<'_>, text: &str) -> Vec<Import> {
             _ => None,
         };
         let Some(mut import) = found else { continue };
-        let head = import.module.split("::").next().unwrap_or_default();
+        let head = import.module.trim_start_matches("::").split("::").next().unwrap_or_default();
         let Some(scope) = scope(node).filter(|_| is_checkable(node, head)) else { continue };
         (import.scope, import.guard) = (scope, guard(node));
         import.span = import
@@ -179,7 +200,9 @@ fn path<'t>(name: Node<'t>, text: &str) -> Option<Import> {
     if PRIMITIVES.split(' ').any(|it| it == name.label()) {
         return None;
     }
-    let module = before.iter().map(|it| it.label()).collect::<Vec<_>>().join("::");
+    let is_global = text.get(..name.span().start as usize).is_some_and(|it| it.ends_with("::"));
+    let module = is_global.then_some("").into_iter().chain(before.iter().map(|it| it.label()));
+    let module = module.collect::<Vec<_>>().join("::");
     let uses = vec![Use::new(last.label(), last.span())];
     Some(Import { module, style: Style::Path, uses, ..Import::default() })
 }
@@ -193,10 +216,10 @@ fn scope(node: Node<'_>) -> Option<String> {
     for above in std::iter::once(node).chain(node.ancestors()).filter(|it| it.parent().is_some()) {
         let is_callee = || above.child(Role::Callee).is_some_and(|callee| callee.contains(node));
         let is_opaque = match above.kind() {
-            _ if above.role() == Role::Decorator => !matches!(
-                above.last_name(),
-                "derive" | "main" | "test" | "instrument" | "async_trait"
-            ),
+            _ if above.role() == Role::Decorator => {
+                above.chain() != ["derive"]
+                    && !matches!(above.last_name(), "main" | "test" | "instrument" | "async_trait")
+            }
             Kind::Call if above.has(Flags::MACRO) => {
                 !is_callee() && !EXPRESSIONS.split(' ').any(|it| it == above.last_name())
             }

@@ -14,7 +14,13 @@ pub(super) fn read(root: Node<'_>) -> Manifest {
     if let Some(library) = text_at(root, &["lib", "name"]).or_else(|| name.clone()) {
         let path = text_at(root, &["lib", "path"]).unwrap_or_else(|| "src/lib.rs".into());
         manifest.roots.push(path.clone());
-        manifest.aliases.push((Ecosystem::Cargo.normalize(&library), vec![path]));
+        // A procedural macro is not called what its function is, so its names cannot be looked up.
+        let is_macro =
+            ["proc-macro", "proc_macro"].iter().any(|key| at(root, &["lib", key]).is_some());
+        manifest.aliases.push((
+            Ecosystem::Cargo.normalize(&library),
+            Vec::from_iter((!is_macro).then_some(path)),
+        ));
     }
     manifest.name = name;
     let targets = ["bin", "test", "example", "bench"].into_iter().filter_map(|kind| root.get(kind));

@@ -198,9 +198,11 @@ pub(super) fn setup_py(root: Node<'_>) -> Manifest {
 
 /// The `# /// script` block of a Python file.
 pub(super) fn script(text: &str) -> Manifest {
-    let mut block =
-        lines(text).skip_while(|(_, line)| line.trim_end() != "# /// script").skip(1).peekable();
-    let Some(&(start, _)) = block.peek() else { return Manifest::default() };
+    const OPENING: &str = "# /// script\n";
+    let Some(start) = text.find(OPENING).map(|at| at + OPENING.len()) else {
+        return Manifest::default();
+    };
+    let block = lines(&text[start..]);
     // Spaces in the place of the comment marks keep every offset.
     let content =
         block.map_while(|(_, line)| line.strip_prefix('#').filter(|it| it.trim() != "///"));

@@ -64,13 +64,14 @@ pub struct Resolver<'a> {
     layout: OnceLock<FxHashMap<&'a str, Vec<(&'a Entry, Format)>>>,
     manifests: Memo<(&'a str, Format), Arc<Manifest>>,
     exports: Memo<&'a str, Arc<Exports>>,
+    stars: Memo<&'a str, Arc<[Resolution<'a>]>>,
     mentions: Memo<Ecosystem, Arc<[(&'a Entry, Mentions)]>>,
     named: Memo<Ecosystem, Arc<FxHashMap<String, Vec<Project<'a>>>>>,
     ignores: Memo<&'a str, Option<Arc<Gitignore>>>,
     python: python::State<'a>,
     go: go::State<'a>,
     rust: rust::State<'a>,
-    script: script::State,
+    script: script::State<'a>,
 }
 
 impl<'a> Resolver<'a> {
@@ -80,6 +81,7 @@ impl<'a> Resolver<'a> {
             layout: OnceLock::new(),
             manifests: Memo::default(),
             exports: Memo::default(),
+            stars: Memo::default(),
             mentions: Memo::default(),
             named: Memo::default(),
             ignores: Memo::default(),
@@ -130,6 +132,17 @@ impl<'a> Resolver<'a> {
 
     pub fn exports(&self, entry: &'a Entry) -> Arc<Exports> {
         self.exports.get(entry.path(), || Arc::new(File::new(self.index, entry).exports()))
+    }
+
+    /// The modules that a Python or JavaScript file takes all names from.
+    fn stars(&self, entry: &'a Entry) -> Arc<[Resolution<'a>]> {
+        self.stars.get(entry.path(), || {
+            self.exports(entry)
+                .stars
+                .iter()
+                .map(|it| self.resolve(entry.path(), &it.module))
+                .collect()
+        })
     }
 
     /// What each source file of `ecosystem` mentions, in order of path. With no cache, this reads them all.

@@ -135,11 +135,7 @@ fn roots(resolver: &Resolver<'_>, importer: &str) -> Arc<[Root]> {
                 .take_while(|it| !is_project(it))
                 .any(|it| is_package(it))
             {
-                let holds_importer = depth > 0 && is_package(folders[depth - 1]);
-                roots.push(Root {
-                    folder: folder.into(),
-                    is_sure: holds_importer && !paths::is_test(importer),
-                });
+                roots.push(Root { folder: folder.into(), is_sure: false });
             }
         }
         let mut seen = FxHashSet::default();
@@ -374,10 +370,8 @@ impl<'a> Search<'_, 'a> {
             return Presence::Missing(1);
         }
         let resolver = self.resolver;
-        Presence::best(resolver.exports(file).stars.iter().map(|star| {
-            let Resolution::Files(sources) = resolve(resolver, file.path(), &star.module) else {
-                return Presence::Unknown;
-            };
+        Presence::best(resolver.stars(file).iter().map(|star| {
+            let Resolution::Files(sources) = star else { return Presence::Unknown };
             Presence::best(sources.iter().map(|source| {
                 let submodule = format!("{}/{name}", place_of(source.path()));
                 let is_submodule = !files(resolver, &submodule).is_empty();

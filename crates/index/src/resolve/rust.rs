@@ -6,7 +6,8 @@ use rustc_hash::FxHashSet;
 use super::{Memo, Presence, Project, Resolution, Resolver};
 use crate::{Definition, Ecosystem, Form, Format, Import, Mention, Source, Style, paths};
 
-const BUILTIN: &[&str] = &["std", "core", "alloc", "proc_macro", "test", "clippy", "rustfmt"];
+const BUILTIN: &[&str] =
+    &["std", "core", "alloc", "proc_macro", "test", "clippy", "rustfmt", "kani"];
 
 /// How many imports one path may lead through. Imports can form circles.
 const MAX_STEPS: usize = 2_000;
@@ -39,10 +40,10 @@ pub(super) fn resolve<'a>(
     import: &Import,
 ) -> Resolution<'a> {
     let Some(mut walk) = Walk::new(resolver, importer, import) else { return Resolution::Unknown };
-    let from = walk.from.clone();
+
     let place = match import.style {
-        Style::Declaration => walk.declared(&from, &import.module),
-        _ => walk.path(&from, &import.module),
+        Style::Declaration => walk.declared(&walk.from, &import.module),
+        _ => walk.path(&import.module),
     };
     match place {
         Place::Module(module) => Resolution::Files(vec![module.file]),
@@ -59,11 +60,12 @@ pub(super) fn presence(
     name: &str,
 ) -> Presence {
     let Some(mut walk) = Walk::new(resolver, importer, import) else { return Presence::Unknown };
-    let Place::Module(module) = walk.path(&walk.from.clone(), &import.module) else {
+    let Place::Module(module) = walk.path(&import.module) else {
         return Presence::Unknown;
     };
     match walk.member(&module, name) {
         Place::Module(_) | Place::Item => Presence::Present,
+        _ if walk.is_exported_macro(&module, name) => Presence::Present,
         Place::Private => Presence::Private,
         Place::End(Resolution::Missing) => Presence::Missing(1),
         Place::End(Resolution::Unseen) => Presence::Unseen,
@@ -84,22 +86,43 @@ impl<'a> Module<'a> {
 /// One path being followed.
 struct Walk<'r, 'a> {
     resolver: &'r Resolver<'a>,
-    /// The module that the path is written in.
+    /// The module that the path at hand is written in, which decides what is private.
     from: Module<'a>,
     /// The look-ups under way.
     open: FxHashSet<(&'a str, String)>,
     steps: usize,
+    /// Whether the path is in code, and so may start at a name that a macro imported.
+    is_bare: bool,
 }
 
 impl<'r, 'a> Walk<'r, 'a> {
     /// `None` if the file is in no crate's tree of modules, as far as can be seen.
     fn new(resolver: &'r Resolver<'a>, importer: &str, import: &Import) -> Option<Self> {
         let from = Module { file: resolver.file(importer)?, scope: import.scope.clone() };
-        let walk = Self { resolver, from, open: FxHashSet::default(), steps: 0 };
+        let walk = Self {
+            resolver,
+            from,
+            open: FxHashSet::default(),
+            steps: 0,
+            is_bare: import.style == Style::Path,
+        };
         walk.root(&walk.from).is_some().then_some(walk)
     }
 
-    fn path(&mut self, from: &Module<'a>, path: &str) -> Place<'a> {
+    /// Takes `step` with the sight of `module`.
+    fn within(
+        &mut self,
+        module: &Module<'a>,
+        step: impl FnOnce(&mut Self) -> Place<'a>,
+    ) -> Place<'a> {
+        let outer = std::mem::replace(&mut self.from, module.clone());
+        let place = step(self);
+        self.from = outer;
+        place
+    }
+
+    fn path(&mut self, path: &str) -> Place<'a> {
+        let from = &self.from.clone();
         let unknown = || Place::End(Resolution::Unknown);
         let mut segments = path.trim_start_matches("::").split("::");
         let mut place = match segments.next().unwrap_or_default() {
@@ -111,7 +134,9 @@ impl<'r, 'a> Walk<'r, 'a> {
                 Place::End(Resolution::Missing) | Place::Private => self.outer(from, name),
                 // A crate that is declared is what the name means, whatever a star may bring.
                 Place::End(doubt) => match self.outer(from, name) {
-                    Place::End(Resolution::Package(_)) if doubt == Resolution::Unknown => {
+                    Place::End(Resolution::Package(_))
+                        if doubt == Resolution::Unknown || self.is_bare && self.has_macro(from) =>
+                    {
                         Place::End(Resolution::Unseen)
                     }
                     outer => outer,
@@ -127,6 +152,11 @@ impl<'r, 'a> Walk<'r, 'a> {
             };
         }
         place
+    }
+
+    fn has_macro(&self, module: &Module<'a>) -> bool {
+        let exports = self.resolver.exports(module.file);
+        exports.stars.iter().any(|star| star.scope == module.scope && star.module.is_empty())
     }
 
     /// Looks `name` up among the crates, and where Rust 2015 would: at the top of the crate.
@@ -173,34 +203,39 @@ impl<'r, 'a> Walk<'r, 'a> {
     fn search(&mut self, module: &Module<'a>, name: &str) -> Place<'a> {
         let exports = self.resolver.exports(module.file);
         let definitions = exports.get(&module.key(name));
+        if !definitions.is_empty() && definitions.iter().all(|it| it.form == Form::InMacro) {
+            return Place::End(Resolution::Unknown);
+        }
         let is_inside = || lineage(self.resolver, &self.from).any(|it| it == *module);
-        let is_reachable = definitions.iter().any(|it| it.is_exported)
-            || !definitions.is_empty() && (self.open.len() > 1 || is_inside());
+        let is_reachable =
+            definitions.iter().any(|it| it.is_exported) || !definitions.is_empty() && is_inside();
         if is_reachable {
             return self.defined(module, name, definitions);
         }
-        let mut is_open = exports.is_dynamic;
+        let (mut is_open, mut may_generate) = (exports.is_dynamic, exports.is_generating);
         for star in exports.stars.iter().filter(|star| star.scope == module.scope) {
-            let source =
-                if star.module.is_empty() { Place::Item } else { self.path(module, &star.module) };
-            match source {
-                Place::Module(source) => match self.member(&source, name) {
-                    Place::End(Resolution::Missing | Resolution::Unseen) | Place::Private => {}
-                    Place::End(_) => is_open = true,
-                    found => return found,
-                },
+            if star.module.is_empty() {
+                may_generate = true;
+                continue;
+            }
+            match self.within(module, |walk| walk.path(&star.module)) {
+                Place::Module(source) => {
+                    match self.within(module, |walk| walk.member(&source, name)) {
+                        Place::End(Resolution::Missing) | Place::Private => {}
+                        Place::End(Resolution::Unseen) => may_generate = true,
+                        Place::End(_) => is_open = true,
+                        found => return found,
+                    }
+                }
                 // The first segment of a star's own path does not come from that star.
                 _ => is_open |= star.module.split("::").next() != Some(name),
             }
         }
-        if is_open {
-            Place::End(Resolution::Unknown)
-        } else if !definitions.is_empty() {
-            Place::Private
-        } else if self.open.len() == 1 && self.is_exported_macro(module, name) {
-            Place::Item
-        } else {
-            Place::End(if exports.is_generating { Resolution::Unseen } else { Resolution::Missing })
+        match (is_open, may_generate) {
+            (true, _) => Place::End(Resolution::Unknown),
+            (_, true) => Place::End(Resolution::Unseen),
+            _ if definitions.is_empty() => Place::End(Resolution::Missing),
+            _ => Place::Private,
         }
     }
 
@@ -211,13 +246,17 @@ impl<'r, 'a> Walk<'r, 'a> {
         name: &str,
         definitions: &[Definition],
     ) -> Place<'a> {
-        let leading: Vec<_> = definitions.iter().filter(|it| it.form != Form::Item).collect();
+        let leading: Vec<_> = definitions
+            .iter()
+            .filter(|it| !matches!(it.form, Form::Item | Form::InMacro))
+            .collect();
         let is_module =
             |it: &&&Definition| matches!(it.form, Form::InlineModule | Form::FileModule(_));
         let modules: Vec<_> = leading.iter().filter(is_module).collect();
         let place = match (&modules[..], &leading[..]) {
             ([_], _) if leading.len() == 1 || definitions.iter().any(|it| matches!(&it.form, Form::Imported(path) if path.ends_with(&format!("{name}::{name}")))) => self.declared(module, name),
-            ([], [Definition { form: Form::Imported(path), .. }]) => self.path(module, path),
+            // In `use log::log`, what is imported is not the `log` that paths start with.
+([], [Definition { form: Form::Imported(path), .. }]) if !path.starts_with(&format!("{name}::")) => self.within(module, |walk| walk.path(path)),
             // Several definitions are each for another configuration.
             _ => Place::Item,
         };
@@ -354,10 +393,7 @@ fn local_library<'a>(
     let library = |project: &Project<'a>| {
         let (_, files) =
             project.manifest.aliases.first().filter(|_| project.manifest.is_complete)?;
-        // What a procedural macro is called is written in its attribute.
-        let file = resolver.file(&project.path(files.first()?)?)?;
-        (!resolver.index.open(file)?.mentions().has(Mention::word("proc_macro_derive")))
-            .then_some(file)
+        resolver.file(&project.path(files.first()?)?)
     };
     let dependency = package
         .manifest

@@ -23,7 +23,9 @@ const ASSETS: &str = "avif bmp css csv eot frag gif glsl gql graphql html ico jp
     yaml yml";
 
 #[derive(Default)]
-pub(super) struct State {
+pub(super) struct State<'a> {
+    /// A barrel may lead to hundreds of files, and is asked for the same names again and again.
+    names: Memo<(Vec<&'a str>, String), Presence>,
     settings: Memo<String, Arc<Settings>>,
 }
 
@@ -332,7 +334,8 @@ fn absence<'a>(resolver: &Resolver<'a>, place: &str) -> Resolution<'a> {
 }
 
 pub(super) fn presence<'a>(resolver: &Resolver<'a>, files: &[&'a Entry], name: &str) -> Presence {
-    search(resolver, files, name, &mut FxHashSet::default())
+    let key = (files.iter().map(|file| file.path()).collect(), name.to_owned());
+    resolver.script.names.get(key, || search(resolver, files, name, &mut FxHashSet::default()))
 }
 
 fn search<'a>(
@@ -356,11 +359,10 @@ fn search<'a>(
         if exports.is_dynamic {
             return Presence::Unknown;
         }
-        let stars = exports.stars.iter().filter(|_| name != "default").map(|star| {
-            match resolve(resolver, file.path(), &star.module) {
-                Resolution::Files(sources) => search(resolver, &sources, name, seen),
-                _ => Presence::Unknown,
-            }
+        let stars = resolver.stars(file);
+        let stars = stars.iter().filter(|_| name != "default").map(|star| match star {
+            Resolution::Files(sources) => search(resolver, sources, name, seen),
+            _ => Presence::Unknown,
         });
         Presence::best(stars.chain(definitions.first().map(|_| Presence::Private)))
     }))
