@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -18,6 +19,74 @@ pub struct Config {
     pub gates: BTreeMap<Gate, bool>,
     /// Keyed by a rule's name, with or without its gate.
     pub rules: BTreeMap<Spanned<String>, Level>,
+    /// A command that prepares a shadow before any tool runs there.
+    pub setup: Option<String>,
+    /// How many seconds one run of a tool may take.
+    pub timeout: Option<u64>,
+    pub tests: TestScope,
+    pub sandbox: SandboxConfig,
+    pub tools: BTreeMap<String, Spanned<ToolConfig>>,
+    pub routes: RoutesConfig,
+}
+
+/// What the code alone does not say about its routes.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RoutesConfig {
+    /// More functions, decorators or classes that are guards, by name.
+    pub guards: Vec<String>,
+    /// A command that prints OpenAPI as JSON, for routes that are made at run time.
+    pub openapi: Option<String>,
+}
+
+/// Which tests run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum TestScope {
+    /// Those that the change can affect.
+    #[default]
+    Affected,
+    Full,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SandboxConfig {
+    /// Whether the project's tools reach the network and this machine's services.
+    pub network: bool,
+}
+
+/// A command that joins a gate or, without `run`, a setting for a tool that Pawl knows.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ToolConfig {
+    pub gate: Option<Gate>,
+    /// For the shell. `{files}` stands for the changed files, and `{report}` for a file to write to.
+    pub run: Option<String>,
+    /// By default, whichever the output is in.
+    pub format: Option<ReportFormat>,
+    /// It runs only if one of these changed, as `.gitignore` patterns.
+    #[serde(default)]
+    pub files: Vec<String>,
+    /// The folder to run in.
+    pub dir: Option<String>,
+    pub timeout: Option<u64>,
+    #[serde(default = "yes")]
+    pub enabled: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ReportFormat {
+    Sarif,
+    Junit,
+    /// `file:line: message`.
+    Lines,
+    ExitCode,
+}
+
+fn yes() -> bool {
+    true
 }
 
 /// The severity that the configuration gives a rule.

@@ -10,14 +10,14 @@ mod toml_file;
 mod verdict;
 pub mod words;
 
-pub use config::{Config, Level};
+pub use config::{Config, Level, ReportFormat, RoutesConfig, TestScope, ToolConfig};
 pub use error::{Code, Error, Result, nearest};
 pub use finding::{Allowance, Excerpt, Finding, Gap, Id, Severity};
 pub use gate::Gate;
 pub use rule::Rule;
 pub use settings::Settings;
 pub use toml_file::parse_toml;
-pub use verdict::{Allowed, GateResult, Status, Verdict};
+pub use verdict::{Allowed, ChosenTests, GateResult, Note, Status, Verdict};
 
 /// `1 file`, `2 files`.
 pub fn count(number: usize, noun: &str) -> String {

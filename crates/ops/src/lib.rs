@@ -8,6 +8,7 @@ pub mod check;
 pub mod explain;
 mod files;
 pub mod hook;
+pub mod routes;
 mod settings;
 mod workspace;
 

@@ -39,6 +39,10 @@ impl<'t> Node<'t> {
         self.data().role
     }
 
+    pub fn flags(self) -> Flags {
+        self.data().flags
+    }
+
     /// Whether any of `flags` is set.
     pub fn has(self, flags: Flags) -> bool {
         self.data().flags.intersects(flags)

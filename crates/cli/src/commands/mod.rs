@@ -4,6 +4,7 @@ mod allow;
 mod check;
 mod explain;
 mod hook;
+mod routes;
 
 use std::fmt::Write;
 
@@ -17,6 +18,7 @@ pub(crate) enum Command {
     Check(check::Args),
     Allow(allow::Args),
     Explain(explain::Args),
+    Routes(routes::Args),
     Hook(hook::Args),
 }
 
@@ -24,6 +26,7 @@ pub(crate) enum Command {
 const GROUPS: &[(&str, &[&str])] = &[
     // One line each.
     ("Check", &["check", "allow", "explain"]),
+    ("Understand", &["routes"]),
     ("Set up", &["hook"]),
 ];
 
@@ -33,6 +36,7 @@ impl Command {
             Self::Check(args) => check::run(args, ui),
             Self::Allow(args) => allow::run(args, ui),
             Self::Explain(args) => explain::run(args, ui),
+            Self::Routes(args) => routes::run(args, ui),
             Self::Hook(args) => hook::run(args, ui),
         }
     }
