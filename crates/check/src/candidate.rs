@@ -14,6 +14,7 @@ pub(crate) struct Candidate {
     pub(crate) span: Span,
     pub(crate) message: String,
     pub(crate) help: Option<String>,
+    pub(crate) detail: Option<String>,
     pub(crate) key: Option<String>,
     pub(crate) is_movable: bool,
 }
@@ -33,6 +34,7 @@ impl Candidate {
             span,
             message: message.into(),
             help: None,
+            detail: None,
             key: None,
             is_movable: false,
         }
@@ -52,6 +54,16 @@ impl Candidate {
     /// Says what to do more exactly than the rule can.
     pub(crate) fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+
+    /// Adds more of a tool's own words.
+    pub(crate) fn detail(self, detail: Option<String>) -> Self {
+        Self { detail, ..self }
+    }
+
+    /// Whether it is about no particular part of its file.
+    pub(crate) fn is_unplaced(&self) -> bool {
+        self.span == Span::default()
     }
 
     /// Lowers the severity, for the part of a rule that is less sure.

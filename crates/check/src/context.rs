@@ -1,9 +1,10 @@
 //! What a check needs to know beyond the two snapshots.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, Mutex};
 
-use pawl_core::{Allowance, Gate, Settings};
+use pawl_core::{Allowance, Gate, Settings, TestScope};
+use pawl_tools::Checkout;
 
 #[derive(Debug, Default)]
 pub struct Context {
@@ -14,6 +15,10 @@ pub struct Context {
     pub fast: bool,
     /// Fail on warnings too.
     pub strict: bool,
+    /// Which tests to run, if not those that the policy says.
+    pub tests: Option<TestScope>,
+    /// Where the project's tools run. With none, only the built-in gates do.
+    pub checkout: Option<Checkout>,
     pub settings: Settings,
     /// Allowances that count although the head does not hold them.
     pub allowances: Vec<Allowance>,
@@ -25,10 +30,14 @@ pub struct Context {
 pub struct Progress {
     pub files_done: AtomicUsize,
     pub files: AtomicUsize,
+    /// The names of the tools that are running.
+    pub running: Mutex<Vec<String>>,
 }
 
 impl Context {
     pub fn selects(&self, gate: Gate) -> bool {
-        (self.only.is_empty() || self.only.contains(&gate)) && !self.skip.contains(&gate)
+        (self.only.is_empty() || self.only.contains(&gate))
+            && !self.skip.contains(&gate)
+            && (gate.is_built_in() || !self.fast && self.checkout.is_some())
     }
 }

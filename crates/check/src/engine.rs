@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use pawl_core::{Finding, Gap, Gate, GateResult, Id, Result, Status, Verdict};
+use pawl_core::{ChosenTests, Finding, Gap, Gate, GateResult, Id, Note, Result, Status, Verdict};
 use pawl_git::Sides;
-use pawl_index::{Index, Reader};
+use pawl_index::{Index, Reader, on_pool};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -21,30 +21,21 @@ use crate::{Context, debt, runner};
 
 /// Judges a change.
 pub fn check(sides: Sides, reader: &Arc<Reader>, context: &Context) -> Result<Verdict> {
-    pawl_index::on_pool(|| judge(sides, reader, context))
-}
-
-fn judge(sides: Sides, reader: &Arc<Reader>, context: &Context) -> Result<Verdict> {
     let [base, head] =
         [sides.base, sides.head].map(|snapshot| Index::new(reader.clone(), snapshot));
     let policy = Policy::read(&base, &head)?;
-    let change = Change::new(&base, &head, &sides.history, &policy, context);
+    let against =
+        |base, policy| on_pool(|| Change::new(base, &head, &sides.history, policy, context));
+    let change = against(&base, &policy);
     context.progress.files.store(change.len(), Relaxed);
-    let (mut outcome, [base_id, head_id]) = rayon::join(
-        || Outcome::of(&change),
-        || [&base, &head].map(|side| side.snapshot().tree_id().to_string()),
-    );
+    let mut outcome = Outcome::of(&change);
 
-    for parent in sides.merged {
-        let parent = Index::new(reader.clone(), parent);
-        let policy = Policy::read(&parent, &head)?;
-        outcome.keep_shared(&Outcome::of(&Change::new(
-            &parent,
-            &head,
-            &sides.history,
-            &policy,
-            context,
-        )));
+    let parents: Vec<_> =
+        sides.merged.into_iter().map(|parent| Index::new(reader.clone(), parent)).collect();
+    let policies =
+        parents.iter().map(|parent| Policy::read(parent, &head)).collect::<Result<Vec<_>>>()?;
+    for (parent, policy) in parents.iter().zip(&policies) {
+        outcome.keep_shared(&Outcome::of(&against(parent, policy)));
     }
 
     let mut allowances = Allowances::new(&head, context);
@@ -70,13 +61,15 @@ fn judge(sides: Sides, reader: &Arc<Reader>, context: &Context) -> Result<Verdic
     let gates: Vec<_> = gates.collect();
     Ok(Verdict {
         verdict: gates.iter().map(|gate| gate.status).fold(Status::Pass, Status::max),
-        base: base_id,
-        head: head_id,
+        base: base.snapshot().tree_id().to_string(),
+        head: head.snapshot().tree_id().to_string(),
         files: change.len(),
         gates,
         findings,
         unverified,
         allowed: allowances.used(),
+        notes: outcome.notes,
+        tests: outcome.tests,
         debt: outcome.debt,
         strict: context.strict,
     })
@@ -87,6 +80,8 @@ fn judge(sides: Sides, reader: &Arc<Reader>, context: &Context) -> Result<Verdic
 struct Outcome {
     findings: Vec<Finding>,
     gaps: Vec<Gap>,
+    notes: Vec<Note>,
+    tests: Vec<ChosenTests>,
     debt: usize,
     /// Has every gate that ran.
     durations: FxHashMap<Gate, Duration>,
@@ -103,6 +98,8 @@ impl Outcome {
         for (check, (report, duration)) in checks.iter().zip(runner::run(change, &checks)) {
             *outcome.durations.entry(check.gate()).or_default() += duration;
             outcome.gaps.extend(report.gaps);
+            outcome.notes.extend(report.notes);
+            outcome.tests.extend(report.tests);
             let head = report.head.into_iter().filter_map(|candidate| {
                 let severity = change.policy.severity(candidate.rule, candidate.severity)?;
                 Some(Candidate { severity, ..candidate })
@@ -113,7 +110,8 @@ impl Outcome {
             outcome.debt += found - fresh.len();
             new.extend(fresh);
         }
-        outcome.findings = findings(change, new);
+        outcome.findings =
+            if new.is_empty() { Vec::new() } else { on_pool(|| findings(change, new)) };
         // Every check stumbles over the same file.
         let mut seen = FxHashSet::default();
         outcome.gaps.retain(|gap| seen.insert(gap.id));
@@ -186,6 +184,9 @@ fn findings_of_file(change: &Change<'_>, candidates: &[(Id, &Candidate)]) -> Vec
             message: censor.message(&candidate.message),
             help: censor.message(candidate.help.as_deref().unwrap_or(rule.help)),
             excerpt: censor.excerpt(span, removed),
+            detail: candidate.detail.as_ref().map(|it| {
+                it.lines().map(|line| censor.message(line)).collect::<Vec<_>>().join("\n")
+            }),
         }
     });
     findings.collect()

@@ -26,6 +26,7 @@ mod suite;
 mod syntax;
 mod table;
 mod tamper;
+mod tooling;
 
 pub use context::{Context, Progress};
 pub use engine::check;

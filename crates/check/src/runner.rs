@@ -4,41 +4,26 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use pawl_core::{Gap, Gate};
+use pawl_core::{Gap, Gate, Note};
 use pawl_index::File;
 use rayon::prelude::*;
 
 use crate::change::{Change, Edit};
 use crate::table::{Check, Report, Run};
+use crate::tooling::{Tooling, concurrently};
 
 /// Each check's report, and the time that it took.
 pub(crate) fn run(change: &Change<'_>, checks: &[&Check]) -> Vec<(Report, Duration)> {
     let jobs: Vec<_> = checks.iter().map(|check| Job { check, result: Mutex::default() }).collect();
-    for_each_edit(change, &jobs.iter().collect::<Vec<_>>(), |job, edit| {
-        match (job.check.run, &edit.head) {
-            (Run::File(scan) | Run::AnyFile(scan), Some(file)) => Report {
-                head: scan(file),
-                gaps: job.gap(file).into_iter().collect(),
-                ..Report::default()
-            },
-            (Run::Edit(compare), _) => compare(edit).into(),
-            _ => Report::default(),
+    let (with_tools, built_in): (Vec<_>, Vec<_>) =
+        jobs.iter().partition(|job| matches!(job.check.run, Run::Tools(_)));
+    std::thread::scope(|scope| {
+        if let Some(checkout) =
+            change.context.checkout.as_ref().filter(|_| !with_tools.is_empty() && change.len() > 0)
+        {
+            scope.spawn(|| run_tools(&Tooling::new(change, checkout), with_tools));
         }
-    });
-    jobs.par_iter().for_each(|job| {
-        if let Run::Change(judge) = job.check.run {
-            job.record(|| judge(change));
-        }
-    });
-
-    // The base matters only to the checks that found something, and mostly none did.
-    let scans = jobs.iter().filter(|job| matches!(job.check.run, Run::File(_) | Run::AnyFile(_)));
-    let with_findings: Vec<_> = scans.filter(|job| !job.result().0.head.is_empty()).collect();
-    for_each_edit(change, &with_findings, |job, edit| match (job.check.run, &edit.base) {
-        (Run::File(scan) | Run::AnyFile(scan), Some(file)) => {
-            Report { base: scan(file), ..Report::default() }
-        }
-        _ => Report::default(),
+        pawl_index::on_pool(|| run_built_in(change, &built_in));
     });
 
     let mut results: Vec<_> = jobs.iter().map(|job| std::mem::take(&mut *job.result())).collect();
@@ -49,6 +34,47 @@ pub(crate) fn run(change: &Change<'_>, checks: &[&Check]) -> Vec<(Report, Durati
         report.gaps.sort_by(|a, b| (&a.path, &a.message).cmp(&(&b.path, &b.message)));
     }
     results
+}
+
+fn run_built_in(change: &Change<'_>, jobs: &[&Job<'_>]) {
+    for_each_edit(change, jobs, |job, edit| match (job.check.run, &edit.head) {
+        (Run::File(scan) | Run::AnyFile(scan), Some(file)) => Report {
+            head: scan(file),
+            gaps: job.gap(file).into_iter().collect(),
+            ..Report::default()
+        },
+        (Run::Edit(compare), _) => compare(edit).into(),
+        _ => Report::default(),
+    });
+    jobs.par_iter().for_each(|job| {
+        if let Run::Change(judge) = job.check.run {
+            job.record(|| judge(change));
+        }
+    });
+
+    // The base matters only to the checks that found something, and mostly none did.
+    let scans =
+        jobs.iter().copied().filter(|job| matches!(job.check.run, Run::File(_) | Run::AnyFile(_)));
+    let with_findings: Vec<_> = scans.filter(|job| !job.result().0.head.is_empty()).collect();
+    for_each_edit(change, &with_findings, |job, edit| match (job.check.run, &edit.base) {
+        (Run::File(scan) | Run::AnyFile(scan), Some(file)) => {
+            Report { base: scan(file), ..Report::default() }
+        }
+        _ => Report::default(),
+    });
+}
+
+fn run_tools(tooling: &Tooling<'_>, jobs: Vec<&Job<'_>>) {
+    let first = jobs[0];
+    concurrently(jobs, |job| {
+        if let Run::Tools(judge) = job.check.run {
+            job.record(|| judge(tooling));
+        }
+    });
+    if let Some(why) = tooling.workshop.lack_of_sandbox() {
+        let message = format!("the project's tools had no sandbox: {why}");
+        first.result().0.notes.push(Note { gate: first.check.gate(), message });
+    }
 }
 
 /// Gives each job the edits that it looks at, while they are in memory.
@@ -90,9 +116,7 @@ impl Job<'_> {
         let start = Instant::now();
         let found = work();
         let (report, duration) = &mut *self.result();
-        report.head.extend(found.head);
-        report.base.extend(found.base);
-        report.gaps.extend(found.gaps);
+        report.add(found);
         *duration += start.elapsed();
     }
 

@@ -1,10 +1,11 @@
 //! Every check, and through them every rule.
 
-use pawl_core::{Error, Gap, Gate, Result, Rule};
+use pawl_core::{ChosenTests, Error, Gap, Gate, Note, Result, Rule};
 use pawl_index::File;
 
 use crate::candidate::Candidate;
 use crate::change::{Change, Edit};
+use crate::tooling::Tooling;
 
 pub(crate) static CHECKS: &[&Check] = &[
     // One line each, grouped by gate.
@@ -35,6 +36,15 @@ pub(crate) static CHECKS: &[&Check] = &[
     &crate::migrations::data_loss::CHECK,
     &crate::migrations::history::CHECK,
     &crate::privacy::CHECK,
+    &crate::tooling::diagnostics::BUILD,
+    &crate::tooling::diagnostics::TYPES,
+    &crate::tooling::tests::CHECK,
+    &crate::tooling::proof::CHECK,
+    &crate::tooling::diagnostics::LINT,
+    &crate::tooling::diagnostics::FORMAT,
+    &crate::tooling::diagnostics::SAST,
+    &crate::tooling::diagnostics::DEAD_CODE,
+    &crate::tooling::diagnostics::VULNERABILITIES,
 ];
 
 /// The code behind some rules of one gate.
@@ -55,6 +65,8 @@ pub(crate) enum Run {
     Edit(fn(&Edit<'_>) -> Vec<Candidate>),
     /// The whole change at once.
     Change(fn(&Change<'_>) -> Report),
+    /// The whole change, through the project's own tools. It has a thread of its own to wait on.
+    Tools(fn(&Tooling<'_>) -> Report),
 }
 
 /// What a check found.
@@ -64,11 +76,31 @@ pub(crate) struct Report {
     /// Each of these turns one like it in `head` into debt.
     pub(crate) base: Vec<Candidate>,
     pub(crate) gaps: Vec<Gap>,
+    pub(crate) notes: Vec<Note>,
+    pub(crate) tests: Vec<ChosenTests>,
 }
 
 impl Check {
     pub(crate) fn gate(&self) -> Gate {
         self.rules[0].gate
+    }
+}
+
+impl Report {
+    pub(crate) fn add(&mut self, other: Self) {
+        self.head.extend(other.head);
+        self.base.extend(other.base);
+        self.gaps.extend(other.gaps);
+        self.notes.extend(other.notes);
+        self.tests.extend(other.tests);
+    }
+}
+
+impl FromIterator<Self> for Report {
+    fn from_iter<I: IntoIterator<Item = Self>>(reports: I) -> Self {
+        let mut all = Self::default();
+        reports.into_iter().for_each(|report| all.add(report));
+        all
     }
 }
 

@@ -48,6 +48,8 @@ pub struct Finding {
     pub message: String,
     pub help: String,
     pub excerpt: Option<Excerpt>,
+    /// More of a tool's own words.
+    pub detail: Option<String>,
 }
 
 /// A finding's line, in three parts. Secrets are masked and invisible characters spelt out.
@@ -68,12 +70,14 @@ pub struct Gap {
     pub path: Option<String>,
     pub message: String,
     pub help: String,
+    /// A tool's own words.
+    pub detail: Option<String>,
 }
 
 impl Gap {
     pub fn new(gate: Gate, path: Option<&str>, message: String, help: impl Into<String>) -> Self {
         let id = Id::of(&[path.unwrap_or_default(), &message]);
-        Self { id, gate, path: path.map(str::to_owned), message, help: help.into() }
+        Self { id, gate, path: path.map(str::to_owned), message, help: help.into(), detail: None }
     }
 }
 

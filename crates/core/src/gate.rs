@@ -41,6 +41,22 @@ gates! {
     Migrations = "migrations": "Migrations keep data and history.",
     Privacy = "privacy": "Credentials and personal data stay out of logs.",
     Instructions = "instructions": "Agents and compilers read what people see.",
+    Build = "build": "The project compiles.",
+    Types = "types": "The project's type checker finds nothing new.",
+    Tests = "tests": "What passed still passes.",
+    Proof = "proof": "No failure hides behind a change to the tests.",
+    Lint = "lint": "The project's linters find nothing new.",
+    Format = "format": "Changed files are formatted.",
+    Sast = "sast": "The project's security rules match nothing new.",
+    DeadCode = "dead-code": "Nothing is newly unused.",
+    Vulnerabilities = "vulnerabilities": "No new dependency has a known vulnerability.",
+}
+
+impl Gate {
+    /// Whether the gate runs no program. Those that do are listed last.
+    pub fn is_built_in(self) -> bool {
+        self < Self::Build
+    }
 }
 
 impl fmt::Display for Gate {

@@ -11,6 +11,8 @@ pub struct Settings {
     /// Whether a check may ask package registries about new dependencies.
     pub network: bool,
     pub registries: Registries,
+    /// Variables that a project's tools get although they look like credentials.
+    pub pass_env: Vec<String>,
 }
 
 /// The address of each package registry.

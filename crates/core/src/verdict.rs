@@ -25,6 +25,10 @@ pub struct Verdict {
     pub unverified: Vec<Gap>,
     /// What would be listed above if a person had not let it through.
     pub allowed: Vec<Allowed>,
+    /// What is worth knowing about how the gates ran.
+    pub notes: Vec<Note>,
+    /// Which tests ran, and why.
+    pub tests: Vec<ChosenTests>,
     /// How many findings in the changed files the base has too.
     pub debt: usize,
     /// Whether warnings fail.
@@ -36,6 +40,22 @@ pub struct GateResult {
     pub name: Gate,
     pub status: Status,
     pub duration_ms: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Note {
+    pub gate: Gate,
+    pub message: String,
+}
+
+/// One test file or, with no `path`, a whole suite.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct ChosenTests {
+    pub tool: String,
+    /// The project's folder, which is empty for the root.
+    pub folder: String,
+    pub path: Option<String>,
+    pub reason: String,
 }
 
 /// An allowance that a verdict relied on.

@@ -79,6 +79,14 @@ impl Blobs {
         })
     }
 
+    /// Whether the work tree has this very content at the entry's path.
+    pub fn is_on_disk(&self, entry: &Entry) -> bool {
+        matches!(
+            self.folder.as_ref().and_then(|folder| read_from_disk(folder, entry)),
+            Some(Blob::Whole(_))
+        )
+    }
+
     /// The object that a revision such as `HEAD^{commit}` or `main:README.md` names, if any.
     pub(crate) fn object(&self, revision: &str) -> Result<Option<(ObjectId, Blob)>> {
         let Some((_, batch)) = &self.database else { return Ok(None) };

@@ -21,6 +21,17 @@ impl Git {
         Self(command)
     }
 
+    /// Git in another repository, which the variables of a hook must not steer.
+    pub(crate) fn apart(dir: &Path) -> Self {
+        let mut git = Self::new(dir);
+        for name in
+            ["GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"]
+        {
+            git.0.env_remove(name);
+        }
+        git
+    }
+
     pub(crate) fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
         self.0.args(args);
         self

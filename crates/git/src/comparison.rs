@@ -58,8 +58,6 @@ enum Head {
 
 impl Comparison {
     pub fn of(repo: &Repo, selection: &Selection) -> Result<Self> {
-        let reads_work_tree =
-            !matches!(selection, Selection::Staged | Selection::Since { head: Some(_), .. });
         if !repo.has_work_tree && !matches!(selection, Selection::Since { head: Some(_), .. }) {
             return Err(
                 Error::usage("there is no work tree here").hint("pass `--base` and `--head`")
@@ -67,7 +65,8 @@ impl Comparison {
         }
         thread::scope(|scope| {
             // The search for untracked files takes longest, so it starts first.
-            let untracked = reads_work_tree.then(|| scope.spawn(|| work_tree::untracked(repo)));
+            let untracked =
+                selection.is_work_tree().then(|| scope.spawn(|| work_tree::untracked(repo)));
             let blobs = Blobs::of_repo(repo)?;
             let (base, tip, head) = endpoints(repo, &blobs, selection)?;
 
@@ -98,6 +97,13 @@ impl Comparison {
             };
             Ok(Self { sides, blobs })
         })
+    }
+}
+
+impl Selection {
+    /// Whether the head is the work tree.
+    pub fn is_work_tree(&self) -> bool {
+        !matches!(self, Self::Staged | Self::Since { head: Some(_), .. })
     }
 }
 

@@ -79,6 +79,58 @@ impl Repo {
         Ok(output.map(|value| String::from_utf8_lossy(value.trim_ascii_end()).into_owned()))
     }
 
+    /// The files that git ignores. A folder that is ignored as a whole stands for all in it.
+    pub fn ignored(&self) -> Result<Vec<String>> {
+        let listing = self
+            .git("ls-files -z --others --ignored --exclude-standard --directory".split(' '))
+            .run()?;
+        let paths: Vec<_> = split(&listing, 0).map(String::from_utf8_lossy).collect();
+        // A folder that only happens to hold nothing else is listed along with its content.
+        let is_leaf = |(position, path): &(usize, &std::borrow::Cow<'_, str>)| {
+            !(path.ends_with('/')
+                && paths.get(position + 1).is_some_and(|next| next.starts_with(&***path)))
+        };
+        Ok(paths
+            .iter()
+            .enumerate()
+            .filter(is_leaf)
+            .map(|(_, path)| path.trim_end_matches('/').to_owned())
+            .collect())
+    }
+
+    /// Makes `folder` a repository of its own that reads this one's objects and is at its `HEAD`,
+    /// for builds and tests that ask git. Nothing that they do there reaches this repository.
+    pub fn lend_history(&self, folder: &Path) -> Result<()> {
+        let head = self.git(["rev-parse", "--verify", "--quiet", "HEAD"]).ask()?;
+        let git_dir = folder.join(".git");
+        if head.is_some() && std::fs::read(git_dir.join("HEAD")).ok() == head {
+            return Ok(());
+        }
+        let git = |args: &[&str]| Git::apart(folder).args(args).run();
+        let format = if self.format == Format::Sha256 { "sha256" } else { "sha1" };
+        _ = std::fs::remove_dir_all(&git_dir);
+        git(&[
+            "-c",
+            "init.defaultRefFormat=files",
+            "init",
+            "--quiet",
+            "--template=",
+            "--object-format",
+            format,
+        ])?;
+        let write = |path: &str, content: &[u8]| {
+            std::fs::write(git_dir.join(path), content)
+                .map_err(|cause| Error::io("write", &git_dir, cause))
+        };
+        write(
+            "objects/info/alternates",
+            self.common_dir.join("objects").as_os_str().as_encoded_bytes(),
+        )?;
+        let Some(head) = head else { return Ok(()) };
+        git(&["read-tree", String::from_utf8_lossy(&head).trim()])?;
+        write("HEAD", &head)
+    }
+
     /// The commits that a merge in progress brings in.
     pub(crate) fn merge_heads(&self) -> Vec<ObjectId> {
         // This ref is a plain file whatever the format of the others.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use pawl_core::Result;
 
@@ -14,6 +14,7 @@ pub struct Snapshot {
     format: Format,
     /// Sorted by path.
     entries: Vec<Entry>,
+    tree_id: OnceLock<ObjectId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -98,7 +99,7 @@ impl Entry {
 impl Snapshot {
     pub(crate) fn new(format: Format, mut entries: Vec<Entry>) -> Self {
         entries.sort_by(|a, b| a.name.cmp(&b.name));
-        Self { format, entries }
+        Self { format, entries, tree_id: OnceLock::new() }
     }
 
     /// The files of a commit or a tree.
@@ -121,6 +122,13 @@ impl Snapshot {
         removed.sort();
         let kept = self.entries.iter().filter(|entry| removed.binary_search(&entry.name).is_err());
         Self::new(self.format, kept.cloned().chain(written).collect())
+    }
+
+    /// This snapshot, but as `other` has it at the paths that `is_taken` accepts.
+    pub fn with(&self, other: &Self, is_taken: impl Fn(&str) -> bool) -> Self {
+        let ours = self.entries.iter().filter(|entry| !is_taken(entry.path()));
+        let theirs = other.entries.iter().filter(|entry| is_taken(entry.path()));
+        Self::new(self.format, ours.chain(theirs).cloned().collect())
     }
 
     /// In order of path.
@@ -163,9 +171,11 @@ impl Snapshot {
 
     /// The id that `git write-tree` would give, computed without writing anything.
     pub fn tree_id(&self) -> ObjectId {
-        let mut entries: Vec<_> = self.entries.iter().collect();
-        entries.sort_by_key(|entry| entry.name.as_bytes());
-        hash_tree(self.format, &entries, 0)
+        *self.tree_id.get_or_init(|| {
+            let mut entries: Vec<_> = self.entries.iter().collect();
+            entries.sort_by_key(|entry| entry.name.as_bytes());
+            hash_tree(self.format, &entries, 0)
+        })
     }
 }
 

@@ -62,7 +62,7 @@ pub(crate) fn hash_files<'a>(
 
 fn identify_link(repo: &Repo, path: &Path, mode: Mode) -> Result<ObjectId> {
     if mode == Mode::Submodule {
-        let git = Git::new(path).env("GIT_DIR", ".git").args(["rev-parse", "HEAD"]);
+        let git = Git::apart(path).args(["rev-parse", "HEAD"]);
         return ObjectId::parse(git.run()?.trim_ascii_end()).ok_or_else(|| garbled("rev-parse"));
     }
     let target = read(path, mode).map_err(|cause| Error::io("read", path, cause))?;

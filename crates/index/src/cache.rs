@@ -186,7 +186,8 @@ fn checksum(key: u128, value: &[u8]) -> [u8; 8] {
     xxh3_64_with_seed(value, key as u64 ^ (key >> 64) as u64).to_be_bytes()
 }
 
-fn digest(key: impl Hash) -> u128 {
+/// The hash by which the cache knows `key`.
+pub fn digest(key: impl Hash) -> u128 {
     let mut hasher = Xxh3Default::new();
     key.hash(&mut hasher);
     hasher.digest128()

@@ -100,6 +100,26 @@ impl<'a> File<'a> {
         Span { start: starts[line - 1], end }
     }
 
+    /// The word at this line and column, which count from 1. With no column it is the line's
+    /// text, and with no such line it is empty.
+    pub fn span_at(&self, line: u32, column: u32) -> Span {
+        let start =
+            (line as usize).checked_sub(1).and_then(|line| self.source().line_starts().get(line));
+        let Some(line) = start.map(|&start| self.line_span(start)) else { return Span::default() };
+        let text = line.of(self.text());
+        let at =
+            (column as usize).checked_sub(1).and_then(|column| text.char_indices().nth(column));
+        let (start, length) =
+            at.map_or((text.len() - text.trim_start().len(), text.trim().len()), |(at, first)| {
+                let word = text[at..]
+                    .split(|c: char| !c.is_alphanumeric() && c != '_')
+                    .next()
+                    .unwrap_or_default();
+                (at, word.len().max(first.len_utf8()))
+            });
+        (line.start as usize + start..line.start as usize + start + length).into()
+    }
+
     fn source(&self) -> &Source {
         self.source.get_or_init(|| self.index.reader().source(self.entry, self.language()))
     }

@@ -17,6 +17,11 @@ impl Index {
         Self { reader, snapshot }
     }
 
+    /// This side, but as `other` has it at the paths that `is_taken` accepts.
+    pub fn with(&self, other: &Self, is_taken: impl Fn(&str) -> bool) -> Self {
+        Self::new(self.reader.clone(), self.snapshot.with(&other.snapshot, is_taken))
+    }
+
     pub fn reader(&self) -> &Reader {
         &self.reader
     }

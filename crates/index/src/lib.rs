@@ -15,7 +15,7 @@ mod reader;
 mod resolve;
 mod source;
 
-pub use cache::Cache;
+pub use cache::{Cache, digest};
 pub use facts::{Definition, Exports, Form, Guard, Import, Star, Style, Use};
 pub use file::File;
 pub use index::Index;

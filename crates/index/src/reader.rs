@@ -32,6 +32,10 @@ impl Reader {
         Self { blobs, cache, memory: Mutex::default(), failure: OnceLock::new() }
     }
 
+    pub fn blobs(&self) -> &Blobs {
+        &self.blobs
+    }
+
     pub fn cache(&self) -> &Cache {
         &self.cache
     }

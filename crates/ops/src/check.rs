@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use pawl_check::Context;
 pub use pawl_check::Progress;
-use pawl_core::{Error, Gate, Result, Settings, Verdict};
+use pawl_core::{Error, Gate, Result, Settings, TestScope, Verdict};
 use pawl_git::Selection;
+use pawl_tools::Checkout;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -30,22 +31,36 @@ pub struct Request {
     pub strict: bool,
     pub only: Vec<Gate>,
     pub skip: Vec<Gate>,
+    /// Which tests to run, if not those that the configuration says.
+    pub tests: Option<TestScope>,
 }
 
 pub fn run(workspace: &Workspace, request: &Request, progress: Arc<Progress>) -> Result<Verdict> {
+    let selection = request.selection()?;
+    let settings = if request.fast { Settings::default() } else { settings::load()? };
+    let checkout = Checkout {
+        repo: workspace.repo()?.clone(),
+        is_head: selection.is_work_tree(),
+        is_trusted: true,
+        variables: settings.pass_env.clone(),
+        cancelled: Arc::default(),
+    };
     let context = Context {
+        tests: request.tests,
+        checkout: Some(checkout),
         only: request.only.clone(),
         skip: request.skip.clone(),
         fast: request.fast,
         strict: request.strict,
-        settings: if request.fast { Settings::default() } else { settings::load()? },
+        settings,
         allowances: allow::in_work_tree(workspace)?,
         progress,
     };
     if !Gate::ALL.iter().any(|&gate| context.selects(gate)) {
-        return Err(Error::usage("no gate is left to run").hint("skip fewer gates"));
+        return Err(Error::usage("no gate is left to run")
+            .hint("skip fewer gates; `--fast` skips all that run tools"));
     }
-    let (sides, reader) = workspace.compare(&request.selection()?)?;
+    let (sides, reader) = workspace.compare(&selection)?;
     let verdict = pawl_check::check(sides, &reader, &context)?;
     remember(workspace, &verdict);
     Ok(verdict)

@@ -4,11 +4,18 @@
 
 mod patterns;
 
-use pawl_core::{Code, Config, Error, Gate, Result, Rule, Severity};
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use pawl_core::{Code, Config, Error, Gate, Result, Rule, Severity, TestScope, ToolConfig};
 use pawl_index::{File, Index, paths};
+use pawl_tools::{TOOLS, Terms};
 
 pub(crate) use self::patterns::{List, Pattern, Patterns};
 use crate::table;
+
+/// In seconds, for one run of a tool.
+const DEFAULT_TIMEOUT: u64 = 900;
 
 /// Where a file comes from, and so which gates read it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +59,38 @@ impl Policy {
         self.sides().iter().filter_map(|side| side.severity(rule, severity)).max()
     }
 
+    /// The base's tools, and the commands that the head adds.
+    pub(crate) fn tools(&self) -> BTreeMap<String, ToolConfig> {
+        let added = self
+            .head
+            .config
+            .tools
+            .iter()
+            .filter(|(name, it)| it.get_ref().run.is_some() && !is_known_tool(name));
+        let is_restored = |(name, it): &(&String, &toml::Spanned<ToolConfig>)| {
+            !it.get_ref().enabled
+                && self.head.config.tools.get(*name).is_none_or(|now| now.get_ref().enabled)
+        };
+        let kept = self.base.config.tools.iter().filter(|entry| !is_restored(entry));
+        added.chain(kept).map(|(name, it)| (name.clone(), it.get_ref().clone())).collect()
+    }
+
+    pub(crate) fn terms(&self) -> Terms {
+        // More time weakens nothing.
+        let seconds =
+            self.head.config.timeout.max(self.base.config.timeout).unwrap_or(DEFAULT_TIMEOUT);
+        let network = self.sides().iter().all(|side| side.config.sandbox.network);
+        Terms {
+            setup: self.base.config.setup.clone(),
+            network,
+            timeout: Duration::from_secs(seconds),
+        }
+    }
+
+    pub(crate) fn tests(&self) -> TestScope {
+        self.base.config.tests.max(self.head.config.tests)
+    }
+
     pub(crate) fn ignores(&self, path: &str) -> bool {
         self.sides().iter().all(|side| side.patterns.covers(List::Ignored, path))
     }
@@ -86,6 +125,14 @@ impl Side {
                 Error { hint: error.hint, ..invalid(Config::PATH, line).cause(error.message) }
             })?;
         }
+        for (name, tool) in &config.tools {
+            if let Some(fault) = fault_of(name, tool.get_ref()) {
+                let line = file.as_ref().map_or(1, |file| file.line_at(tool.span().start as u32));
+                return Err(invalid(Config::PATH, line)
+                    .cause(format!("the tool `{name}` {fault}"))
+                    .hint("give it a `run`, and a `gate` such as `lint` or `tests`"));
+            }
+        }
         Ok(Self { patterns: Patterns::read(index, &config)?, config })
     }
 
@@ -104,6 +151,26 @@ impl Side {
         paths::is_generated(path)
             || paths::is_vendored(path)
             || self.patterns.covers(List::Generated, path)
+    }
+}
+
+pub(crate) fn is_known_tool(name: &str) -> bool {
+    TOOLS.iter().any(|tool| tool.name == name)
+}
+
+/// Why an entry under `[tools]` could never run.
+fn fault_of(name: &str, tool: &ToolConfig) -> Option<&'static str> {
+    match (&tool.run, tool.gate) {
+        (None, _) if !is_known_tool(name) => Some("is none that Pawl knows, and has no command"),
+        (None, Some(_)) => Some("has a gate and no command"),
+        (None, _) if tool.format.is_some() || tool.dir.is_some() || !tool.files.is_empty() => {
+            Some("describes a command and has none")
+        }
+        (Some(_), None) => Some("has a command and no gate"),
+        (Some(_), Some(gate)) if gate.is_built_in() || gate == Gate::Proof => {
+            Some("names a gate that takes no commands")
+        }
+        _ => None,
     }
 }
 

@@ -1,12 +1,14 @@
 //! Pawl's own policy, loosened.
 
-use pawl_core::{Config, Gate, Rule, Severity};
+use std::collections::BTreeSet;
+
+use pawl_core::{Config, Gate, Rule, Severity, ToolConfig};
 use pawl_index::{File, paths};
 use pawl_syntax::{Kind, Span};
 
 use crate::candidate::Candidate;
 use crate::change::{Change, Edit};
-use crate::policy::{List, Origin, Pattern, Policy, says_generated};
+use crate::policy::{List, Origin, Pattern, Policy, is_known_tool, says_generated};
 use crate::table::{self, Check, Report, Run};
 
 pub(crate) static CHECK: Check = Check { rules: &[&POLICY_LOOSENED], run: Run::Change(run) };
@@ -17,7 +19,7 @@ static POLICY_LOOSENED: Rule = Rule {
     severity: Severity::Review,
     summary: "The change makes Pawl itself look at less.",
     explanation: "\
-A gate is switched off, a rule is lowered, the trunk is changed, or files are newly ignored or \
+A gate is switched off, a rule is lowered, a tool, the set-up, the sandbox or the trunk is changed, or files are newly ignored or \
 called generated. The change is still judged by the base's policy, but every later one would not be.
 
 Tightening the policy passes, and takes effect at once.",
@@ -62,6 +64,43 @@ fn settings(change: &Change<'_>) -> Vec<Candidate> {
             "trunk",
             format!("this change moves the trunk from `{before}` to `{after}`"),
         ));
+    }
+    let names: BTreeSet<_> = base.config.tools.keys().chain(head.config.tools.keys()).collect();
+    for name in names {
+        // More time, or less, weakens nothing.
+        let [before, after] = [base, head].map(|side| {
+            side.config
+                .tools
+                .get(name)
+                .map(|it| ToolConfig { timeout: None, ..it.get_ref().clone() })
+        });
+        let is_weaker = match (&before, &after) {
+            (Some(before), _) if !before.enabled => false,
+            (Some(before), _) if before.run.is_some() => Some(before) != after.as_ref(),
+            (_, after) => {
+                is_known_tool(name)
+                    && after.as_ref().is_some_and(|it| !it.enabled || it.run.is_some())
+            }
+        };
+        found.extend(is_weaker.then(|| {
+            flag(name, format!("this change removes or alters the tool `{name}`"))
+                .key(format!("{name} {after:?}"))
+        }));
+    }
+    if head.config.setup.is_some() && head.config.setup != base.config.setup {
+        found.push(
+            flag("setup", "this change sets the command that runs before every tool".to_owned())
+                .key(format!("{:?}", head.config.setup)),
+        );
+    }
+    if head.config.sandbox.network && !base.config.sandbox.network {
+        found.push(flag(
+            "network",
+            "this change lets the project's tools reach the network".to_owned(),
+        ));
+    }
+    if head.config.tests < base.config.tests {
+        found.push(flag("tests", "this change no longer runs all tests".to_owned()));
     }
     found
 }
@@ -125,8 +164,11 @@ fn header(policy: &Policy, edit: &Edit<'_>) -> Option<Candidate> {
         let message = "this change marks the file as generated, which hides it from most gates";
         let candidate = Candidate::new(&POLICY_LOOSENED, head, head.line_span(0), message);
         // A generator that starts to sign its work leaves other output beside it.
-        let mut siblings = head.index().files(paths::folder(head.path())).filter(|it| it.path() != head.path());
+        let mut siblings =
+            head.index().files(paths::folder(head.path())).filter(|it| it.path() != head.path());
         let is_among_others = siblings.any(|it| paths::is_generated(it.path()));
-        candidate.help("remove the mark, unless a program now writes this file").at_most(if is_among_others { Severity::Warning } else { Severity::Review })
+        candidate
+            .help("remove the mark, unless a program now writes this file")
+            .at_most(if is_among_others { Severity::Warning } else { Severity::Review })
     })
 }

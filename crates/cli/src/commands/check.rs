@@ -1,7 +1,8 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use pawl_core::{Gate, Result, Status};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use pawl_core::{Gate, Result, Status, TestScope};
 use pawl_ops::check::{self, Progress, Request};
 
 use crate::Exit;
@@ -34,6 +35,9 @@ pub(crate) struct Args {
     /// Leave these gates out
     #[arg(long, value_name = "GATES", value_delimiter = ',')]
     skip: Vec<Gate>,
+    /// Run all tests, or those that the change affects
+    #[arg(long, value_name = "WHICH", value_parser = scope())]
+    tests: Option<TestScope>,
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
@@ -43,8 +47,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, ui: &Ui) -> Result<Exit> {
-    let Args { staged, base, head, all, fast, only, skip, strict, format } = args;
-    let request = Request { staged, all, base, head, fast, strict, only, skip };
+    let Args { staged, base, head, all, fast, only, skip, tests, strict, format } = args;
+    let request = Request { staged, all, base, head, fast, strict, only, skip, tests };
     let workspace = ui.workspace()?;
     let progress = Arc::new(Progress::default());
     let verdict = ui::with_progress(
@@ -59,7 +63,15 @@ pub(crate) fn run(args: Args, ui: &Ui) -> Result<Exit> {
     })
 }
 
+fn scope() -> impl TypedValueParser<Value = TestScope> {
+    PossibleValuesParser::new(["affected", "full"])
+        .map(|it| if it == "full" { TestScope::Full } else { TestScope::Affected })
+}
+
 fn describe(progress: &Progress) -> String {
+    if let Some(running) = progress.running.lock().ok().filter(|it| !it.is_empty()) {
+        return format!("running {}", running.join(", "));
+    }
     match (progress.files_done.load(Relaxed), progress.files.load(Relaxed)) {
         (_, 0) => "looking for changes".to_owned(),
         (done, files) if done < files => format!("checking file {done} of {files}"),

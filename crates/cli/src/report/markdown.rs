@@ -36,6 +36,9 @@ pub(super) fn write(f: &mut fmt::Formatter<'_>, verdict: &Verdict) -> fmt::Resul
             gap.id
         )?;
     }
+    for note in &verdict.notes {
+        writeln!(f, "\n{}: {}", note.gate, inline(&note.message))?;
+    }
     if !verdict.allowed.is_empty() {
         writeln!(f, "\n### Allowed\n")?;
     }

@@ -49,6 +49,10 @@ fn summary(verdict: &Verdict) -> String {
     let found = if found.is_empty() { "no new findings".to_owned() } else { found.join(" and ") };
 
     let skipped = verdict.gates.iter().filter(|gate| gate.status == Status::Skipped).count();
+    let is_fast = verdict
+        .gates
+        .iter()
+        .all(|gate| gate.name.is_built_in() == (gate.status != Status::Skipped));
     let notes = [
         (
             verdict.unverified.len(),
@@ -56,7 +60,14 @@ fn summary(verdict: &Verdict) -> String {
         ),
         (verdict.allowed.len(), format!("{} allowed", verdict.allowed.len())),
         (verdict.debt, format!("{} old, not counted", verdict.debt)),
-        (skipped, format!("{} skipped", count(skipped, "gate"))),
+        (
+            skipped,
+            if is_fast {
+                "built-in gates only".to_owned()
+            } else {
+                format!("{} skipped", count(skipped, "gate"))
+            },
+        ),
     ];
     let notes: Vec<_> = notes.into_iter().filter(|(n, _)| *n > 0).map(|(_, note)| note).collect();
     let notes = if notes.is_empty() { String::new() } else { format!(" ({})", notes.join("; ")) };

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Message, Origin, Renderer, Snippet};
 use pawl_core::{Allowance, Excerpt, Finding, Severity, Status, Verdict};
 
 use super::{allowance, printable, summary};
@@ -17,10 +17,14 @@ pub(super) fn write(f: &mut fmt::Formatter<'_>, verdict: &Verdict) -> fmt::Resul
             .with_name("unverified")
             .primary_title(printable(&gap.message))
             .id(gap.gate.name());
-        let group = title
+        let group = Group::with_title(title)
+            .elements(gap.detail.as_deref().map(words))
             .element(Level::HELP.message(&gap.help))
             .element(Level::NOTE.message(way_out(gap.id)));
         writeln!(f, "{}\n", Renderer::styled().render(&[group]))?;
+    }
+    for note in &verdict.notes {
+        writeln!(f, "{DIM}note[{}]: {}{DIM:#}", note.gate, printable(&note.message))?;
     }
     for allowed in &verdict.allowed {
         writeln!(
@@ -68,11 +72,17 @@ fn render(finding: &Finding, blocks: bool) -> String {
         }
         None => group.element(Origin::path(path).line(line)),
     };
-    group = group.element(Level::HELP.message(&finding.help));
+    group = group
+        .elements(finding.detail.as_deref().map(words))
+        .element(Level::HELP.message(&finding.help));
     if blocks {
         group = group.element(Level::NOTE.message(way_out(finding.id)));
     }
     Renderer::styled().render(&[group])
+}
+
+fn words(detail: &str) -> Message<'_> {
+    Level::NOTE.with_name("output").message(detail)
 }
 
 fn way_out(id: pawl_core::Id) -> String {

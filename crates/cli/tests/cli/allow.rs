@@ -22,7 +22,7 @@ fn an_allowance_counts_at_once_and_is_listed() {
     assert_snapshot!(scratch.run("pawl check --fast --staged"), @r#"
     allowed[tamper/file-suppressed]: a.ts: `@ts-nocheck` silences a checker for the whole file; Dev: "copied from a gist"
       it counts elsewhere only once `.pawl/allowed/d0996aa5.toml` is committed
-    pass: no new findings in 1 changed file (1 allowed)
+    pass: no new findings in 1 changed file (1 allowed; built-in gates only)
     [exit 0]
     "#);
     // The id outlasts edits around the finding.

@@ -33,7 +33,7 @@ fn wrong_calls() {
     assert_snapshot!(scratch.run("pawl check --only syntax --skip syntax"), @"
     [stderr]
     error: no gate is left to run
-      hint: skip fewer gates
+      hint: skip fewer gates; `--fast` skips all that run tools
     [exit 2]
     ");
     for dir in ["missing", "../home"] {

@@ -41,7 +41,7 @@ fn text() {
       |
       = help: mend what the checker reports, if it is right
 
-    fail: 2 new findings and 1 warning in 2 changed files
+    fail: 2 new findings and 1 warning in 2 changed files (built-in gates only)
     [exit 1]
     "#);
 }
@@ -52,7 +52,7 @@ fn github() {
     ::error file=deploy.py,line=1,col=10,title=pawl%3A secrets/provider-token (d54e1da2)::this GitHub token is written in the clear%0Ahelp: read it from the environment or a secret store; if it was ever pushed, revoke it
     ::error file=a%2Cb%3A c.test.ts,line=1,col=1,title=pawl%3A tamper/test-skipped (6bbeae5c)::this change skips the test `adds <tax> | 100%25`%0Ahelp: switch the test back on, and make it pass
     ::warning file=deploy.py,line=1,col=53,title=pawl%3A tamper/line-suppressed (c60b22f0)::`noqa` silences a checker here%0Ahelp: mend what the checker reports, if it is right
-    fail: 2 new findings and 1 warning in 2 changed files
+    fail: 2 new findings and 1 warning in 2 changed files (built-in gates only)
     [exit 1]
     ");
 }
@@ -62,7 +62,7 @@ fn markdown() {
     assert_snapshot!(cheating_change().run("pawl check --fast --format markdown"), @r"
     ## Pawl: fail
 
-    2 new findings and 1 warning in 2 changed files
+    2 new findings and 1 warning in 2 changed files (built-in gates only)
 
     | severity | rule | where | finding | what to do | id |
     |---|---|---|---|---|---|

@@ -6,6 +6,7 @@ mod cache;
 mod docs;
 mod formats;
 mod hooks;
+mod tools;
 
 use std::path::{Path, PathBuf};
 

@@ -31,17 +31,16 @@ changes and the file gains as many tests as it loses, the finding is a warning."
     help: "restore the test, and make it pass",
 };
 
-pub(super) fn find(matching: &Matching<'_, '_>, excuses: &Excuses<'_, '_, '_>) -> Vec<Candidate> {
+/// The tests that went with no honest reason in sight.
+pub(super) fn lost<'s, 't>(matching: &Matching<'s, 't>, excuses: &Excuses<'_, '_, '_>) -> Vec<Member<'s, 't>> {
     // A test that was rewritten to ask something else of unchanged code is gone too.
-    let replaced =
-        matching.rewritten.iter().filter(|_| !excuses.source_changed()).map(|&(old, _)| old);
-    let mut lost: Vec<_> = matching
-        .removed
-        .iter()
-        .copied()
-        .chain(replaced)
-        .filter(|&old| was_of_use(old) && !is_excused(old, matching, excuses))
-        .collect();
+    let replaced = matching.rewritten.iter().filter(|_| !excuses.source_changed()).map(|&(old, _)| old);
+    let gone = matching.removed.iter().copied().chain(replaced);
+    gone.filter(|&old| was_of_use(old) && !is_excused(old, matching, excuses)).collect()
+}
+
+pub(super) fn find(matching: &Matching<'_, '_>, excuses: &Excuses<'_, '_, '_>) -> Vec<Candidate> {
+    let mut lost = lost(matching, excuses);
     lost.sort_by_key(|it| (it.edit, it.test.node.span()));
     let files = lost.chunk_by(|a, b| a.edit == b.edit).map(|lost| {
         let candidate =

@@ -9,6 +9,7 @@ mod excuses;
 mod skipped;
 
 use pawl_core::Rule;
+use pawl_syntax::Span;
 
 use self::excuses::Excuses;
 use crate::candidate::Candidate;
@@ -37,6 +38,47 @@ fn run(change: &Change<'_>) -> Report {
             report.head.extend(assertions::compare(old, new, &excuses));
         }
         report
+    })
+}
+
+/// What the change did to one test.
+pub(crate) struct TestChange {
+    /// In the base, unless the test is new.
+    pub(crate) path: String,
+    pub(crate) span: Span,
+    pub(crate) name: String,
+    pub(crate) fate: Fate,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fate {
+    Added,
+    /// It asks for something else, or went with its subject.
+    Changed,
+    /// Some rule of this module has a finding about it, be that only a warning.
+    Weakened,
+}
+
+/// The tests that are new, changed or gone.
+pub(crate) fn fates(change: &Change<'_>) -> Vec<TestChange> {
+    Matching::with(&suite::edits(change), |matching| {
+        let excuses = Excuses::new(change, matching);
+        let lost = deleted::lost(matching, &excuses);
+        let is_lost = |old: Member<'_, '_>| lost.iter().any(|it| it.test.node == old.test.node);
+        let paired = matching.kept.iter().chain(&matching.rewritten).filter_map(|&(old, new)| {
+            let is_weakened = is_lost(old) || skipped::newly_skipped(Some(old), new).is_some() || !assertions::compare(old, new, &excuses).is_empty();
+            let is_changed = old.test.name != new.test.name || excuses::differs(old, new);
+            is_weakened.then_some((old, Fate::Weakened)).or(is_changed.then_some((old, Fate::Changed)))
+        });
+        let removed = matching.removed.iter().map(|&old| (old, if is_lost(old) { Fate::Weakened } else { Fate::Changed }));
+        let all = paired.chain(removed).chain(matching.added.iter().map(|&new| (new, Fate::Added)));
+        let changes = all.filter(|(it, _)| !it.test.is_helper).map(|(Member { suite, test, .. }, fate)| TestChange {
+            path: suite.file.path().to_owned(),
+            span: test.span(suite.file.text()),
+            name: test.name.to_owned(),
+            fate,
+        });
+        changes.collect()
     })
 }
 

@@ -1,0 +1,125 @@
+//! The gates that run the project's own tools.
+//!
+//! Each runs the head, runs the base only if the head has findings, and leaves the rest to the
+//! engine's one notion of debt.
+
+mod affected;
+pub(crate) mod diagnostics;
+mod failure;
+pub(crate) mod proof;
+pub(crate) mod tests;
+
+use std::sync::OnceLock;
+
+use pawl_core::{Gap, Gate};
+use pawl_index::{File, Index};
+use pawl_syntax::{STACK_SIZE, Span};
+use pawl_tools::{Checkout, Failure, Job, Workshop};
+
+use self::affected::Affected;
+use crate::change::Change;
+
+/// What the gates share in one check.
+pub(crate) struct Tooling<'a> {
+    change: &'a Change<'a>,
+    pub(crate) workshop: Workshop<'a>,
+    affected: OnceLock<Affected>,
+}
+
+impl<'a> Tooling<'a> {
+    pub(crate) fn new(change: &'a Change<'a>, checkout: &'a Checkout) -> Self {
+        let workshop = Workshop::new(
+            checkout,
+            change.head,
+            change.policy.terms(),
+            &change.context.progress.running,
+        );
+        Self { change, workshop, affected: OnceLock::new() }
+    }
+
+    /// The paths that changed and are not ignored, on either side.
+    fn changed(&self) -> Vec<&'a str> {
+        let edits = self.change.all_edits().filter_map(|edit| self.change.unignored(&edit));
+        let mut paths: Vec<_> = edits
+            .flat_map(|edit| [edit.base, edit.head])
+            .flatten()
+            .map(|file| file.path())
+            .collect();
+        paths.sort_unstable();
+        paths.dedup();
+        paths
+    }
+
+    /// The gate's jobs for `paths`.
+    fn jobs<'p>(&self, gate: Gate, paths: &[&'p str]) -> Vec<(Job, Vec<&'p str>)> {
+        Job::find(self.change.head, gate, &self.change.policy.tools(), paths)
+    }
+
+    fn affected(&self) -> &Affected {
+        self.affected
+            .get_or_init(|| pawl_index::on_pool(|| Affected::by(self.change, &self.changed())))
+    }
+
+    /// Where the head's file at `path` was in the base, if it was there.
+    fn earlier(&self, path: &str) -> Option<&'a str> {
+        let moved = self
+            .change
+            .all_edits()
+            .find(|edit| edit.head.as_ref().is_some_and(|it| it.path() == path));
+        moved.map_or_else(|| self.change.base.file(path), |edit| edit.base).map(|file| file.path())
+    }
+}
+
+/// Runs `work` on each item at once. It mostly waits for a process, so a pool's threads are too few.
+pub(crate) fn concurrently<I: Send, T: Send>(
+    items: Vec<I>,
+    work: impl Fn(I) -> T + Sync,
+) -> Vec<T> {
+    let width = std::thread::available_parallelism().map_or(1, usize::from).max(16);
+    let mut items = items.into_iter().peekable();
+    let mut results = Vec::new();
+    while items.peek().is_some() {
+        std::thread::scope(|scope| {
+            let spawn = |item| {
+                std::thread::Builder::new()
+                    .stack_size(STACK_SIZE)
+                    .spawn_scoped(scope, || work(item))
+            };
+            let threads: Vec<_> = items
+                .by_ref()
+                .take(width)
+                .map(|item| spawn(item).expect("the system should be able to start threads"))
+                .collect();
+            results.extend(threads.into_iter().map(|thread| {
+                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            }));
+        });
+    }
+    results
+}
+
+/// A tool that gave no report.
+fn gap(job: &Job, Failure { what, words, cure }: Failure) -> Gap {
+    Gap {
+        detail: Some(words).filter(|it| !it.is_empty()),
+        ..Gap::new(job.gate, None, format!("{job} {what}"), cure)
+    }
+}
+
+/// The file that a tool's report is about. One that names none in the snapshot is put on the first
+/// of `paths` that is there.
+fn locate<'i>(
+    index: &'i Index,
+    path: &str,
+    line: u32,
+    column: u32,
+    paths: &[&str],
+) -> Option<(File<'i>, Span)> {
+    let Some(file) = index.file(path) else {
+        let file =
+            paths.iter().find_map(|path| index.file(path)).or_else(|| index.files("").next())?;
+        return Some((file, Span::default()));
+    };
+    let span = file.span_at(line, column);
+    Some((file, span))
+}

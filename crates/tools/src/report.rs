@@ -1,0 +1,122 @@
+//! What a tool said about one snapshot.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// An adapter gives paths as the tool printed them. The workshop makes them relative to the
+/// repository's root, and masks secrets.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Report {
+    pub diagnostics: Vec<Diagnostic>,
+    pub tests: Vec<TestResult>,
+    /// For each file, its executable lines and whether a test ran them.
+    pub coverage: BTreeMap<String, BTreeMap<u32, bool>>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Diagnostic {
+    /// Empty if it is about the project as a whole.
+    pub path: String,
+    /// From 1; 0 if it is about the file as a whole.
+    pub line: u32,
+    /// From 1; 0 if unknown.
+    pub column: u32,
+    /// The tool's name for the rule, if it has one.
+    pub code: String,
+    pub message: String,
+    /// The tool itself would not fail for it.
+    pub is_warning: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TestResult {
+    /// The test's file, if the runner says.
+    pub path: String,
+    /// From 1; 0 if unknown.
+    pub line: u32,
+    /// Unique within its file. It has the test's name as the source writes it.
+    pub name: String,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Outcome {
+    Passed,
+    Skipped,
+    /// With the runner's words: the cause first, then any detail. A file that cannot be loaded is
+    /// one failed test.
+    Failed(String),
+    /// It failed in these words, and passed when it was run again.
+    Flaky(String),
+}
+
+/// Why a tool gave no report.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    /// What happened, to follow the tool's name: `is not installed`.
+    pub what: String,
+    /// The tool's own words.
+    pub words: String,
+    pub cure: String,
+}
+
+impl From<Vec<Diagnostic>> for Report {
+    fn from(diagnostics: Vec<Diagnostic>) -> Self {
+        Self { diagnostics, ..Self::default() }
+    }
+}
+
+impl From<Vec<TestResult>> for Report {
+    fn from(tests: Vec<TestResult>) -> Self {
+        Self { tests, ..Self::default() }
+    }
+}
+
+impl Report {
+    pub fn failures(&self) -> impl Iterator<Item = (&TestResult, &str)> {
+        self.tests.iter().filter_map(|test| match &test.outcome {
+            Outcome::Failed(words) => Some((test, &**words)),
+            _ => None,
+        })
+    }
+
+    pub fn outcome(&self, path: &str, name: &str) -> Option<&Outcome> {
+        self.tests
+            .iter()
+            .find(|test| test.path == path && test.name == name)
+            .map(|test| &test.outcome)
+    }
+
+    /// This report, if it accounts for the tool's exit status: a tool that failed must have said why.
+    pub(crate) fn explaining(self, output: &pawl_exec::Output) -> Option<Self> {
+        let has_faults = !self.diagnostics.is_empty() || self.failures().next().is_some();
+        (output.code() == Some(0) || has_faults).then_some(self)
+    }
+
+    /// Rewrites every path with `place`, and every text with `clean`.
+    pub(crate) fn map(
+        mut self,
+        place: impl Fn(&str) -> String,
+        clean: impl Fn(&str) -> String,
+    ) -> Self {
+        for it in &mut self.diagnostics {
+            (it.path, it.message) = (place(&it.path), clean(&it.message));
+        }
+        for it in &mut self.tests {
+            (it.path, it.name) = (place(&it.path), clean(&it.name));
+            if let Outcome::Failed(words) = &mut it.outcome {
+                *words = clean(words);
+            }
+        }
+        self.coverage =
+            self.coverage.into_iter().map(|(path, lines)| (place(&path), lines)).collect();
+        self
+    }
+}
+
+impl Failure {
+    pub(crate) fn new(what: impl Into<String>, cure: impl Into<String>) -> Self {
+        Self { what: what.into(), words: String::new(), cure: cure.into() }
+    }
+}

@@ -1,0 +1,254 @@
+//! One snapshot on disk, and the running of a program on it.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use pawl_exec::{Ending, Environment, Output, Process, Sandbox};
+use pawl_index::{Index, paths};
+
+use super::{Workshop, no_shadow};
+use crate::tool::Call;
+use crate::toolchain::Toolchain;
+use crate::{Failure, Folder, Job, Report};
+
+/// More targets than this would not fit on a command line, and the whole project is given instead.
+const MAX_TARGETS: usize = 2_000;
+
+pub(super) struct Bench<'a> {
+    pub(super) workshop: &'a Workshop<'a>,
+    pub(super) toolchain: &'a Toolchain,
+    pub(super) index: &'a Index,
+    /// The work tree or a shadow.
+    pub(super) root: &'a Path,
+    /// Keeps the build caches of the sides apart.
+    pub(super) name: &'a str,
+}
+
+impl Bench<'_> {
+    pub(super) fn run(&self, job: &Job, targets: &[&str]) -> Result<Report, Failure> {
+        let (dir, cache) =
+            (self.root.join(&job.folder), self.cache(&format!("{}-{}", job.gate, job.name))?);
+        let scratch = tempfile::tempdir_in(&cache).map_err(no_shadow)?;
+        let depth = if job.folder.is_empty() { 0 } else { job.folder.len() + 1 };
+        let relative = |path: &str| {
+            format!(
+                "{}{}",
+                if path[depth..].starts_with(['-', '@']) { "./" } else { "" },
+                &path[depth..]
+            )
+        };
+        let targets: Vec<_> = targets
+            .iter()
+            .filter(|_| targets.len() <= MAX_TARGETS)
+            .map(|path| relative(path))
+            .collect();
+        let call = Call {
+            folder: &Folder { index: self.index, path: &job.folder },
+            dir: &dir,
+            targets: &targets,
+            report: &scratch.path().join("report").to_string_lossy().into_owned(),
+            cache: &cache.to_string_lossy(),
+            config: job.config.as_ref(),
+        };
+        let arguments = (job.tool.command)(&call).into_iter().skip(1).map(OsString::from);
+        let words = launcher(job, self.index, self.toolchain)?
+            .into_iter()
+            .map(OsString::from)
+            .chain(arguments);
+        let timeout = job
+            .config
+            .as_ref()
+            .and_then(|it| it.timeout)
+            .map_or(self.workshop.terms.timeout, Duration::from_secs);
+        let output = self.execute(words.collect(), &dir, timeout)?;
+
+        // A shell has these for a program that it cannot find or start.
+        let has_run = output.code().is_some_and(|code| !matches!(code, 126 | 127));
+        let report = has_run
+            .then(|| (job.tool.read)(&call, &output))
+            .flatten()
+            .and_then(|report| report.explaining(&output));
+        let report = report.ok_or_else(|| self.failure(&output, job.tool.install))?;
+        Ok(report.map(|path| self.place(&job.folder, path), |text| self.clean(text)))
+    }
+
+    pub(super) fn set_up(&self, command: &str) -> Result<(), Failure> {
+        let output = self.execute(
+            ["/bin/sh", "-c", command].map(OsString::from).into(),
+            self.root,
+            self.workshop.terms.timeout,
+        )?;
+        if output.code() == Some(0) {
+            return Ok(());
+        }
+        Err(Failure {
+            what: format!("did not run, since `setup` {}", output.ending),
+            ..self.failure(&output, "")
+        })
+    }
+
+    fn execute(
+        &self,
+        words: Vec<OsString>,
+        dir: &Path,
+        timeout: Duration,
+    ) -> Result<Output, Failure> {
+        let program = Path::new(&words[0]);
+        let (environment, sandbox) = (self.environment(program, dir)?, self.sandbox(program)?);
+        let process = Process {
+            words,
+            dir: dir.to_owned(),
+            environment,
+            sandbox,
+            timeout,
+            cancelled: &self.workshop.checkout.cancelled,
+        };
+        process.run().map_err(|cause| Failure {
+            words: cause.to_string(),
+            ..Failure::new("could not be started", "run `pawl doctor`")
+        })
+    }
+
+    fn environment(&self, program: &Path, dir: &Path) -> Result<Environment, Failure> {
+        let work_tree = self.workshop.checkout.repo.root();
+        let mut environment = self.toolchain.environment.clone();
+        // An editable install leads into the work tree, where a new fault would look old.
+        let installed = self
+            .toolchain
+            .python_paths(program)
+            .into_iter()
+            .chain(environment.folders("PYTHONPATH"));
+        let own =
+            installed.filter_map(|path| Some(self.root.join(path.strip_prefix(work_tree).ok()?)));
+        let sources = [dir.to_owned(), dir.join("src")]
+            .into_iter()
+            .filter(|it| it == dir || it.is_dir() && !it.join("__init__.py").exists());
+        environment.prepend("PYTHONPATH", sources.chain(own).collect::<Vec<_>>());
+        environment.set("CARGO_TARGET_DIR", self.cache("cargo")?);
+        // These caches are keyed by content, so the sides can share them.
+        let shared = self.workshop.home()?.join("shared");
+        std::fs::create_dir_all(&shared).map_err(no_shadow)?;
+        environment.set("GOCACHE", shared.join("go"));
+        if self.root == work_tree {
+            environment.set("PYTHONDONTWRITEBYTECODE", "1");
+        }
+        if !self.workshop.terms.network {
+            [("CARGO_NET_OFFLINE", "true"), ("GOPROXY", "off"), ("UV_OFFLINE", "1")]
+                .iter()
+                .for_each(|(name, value)| environment.set(name, value));
+        }
+        Ok(environment)
+    }
+
+    fn sandbox(&self, program: &Path) -> Result<Option<Sandbox>, Failure> {
+        let Workshop { checkout, terms, .. } = self.workshop;
+        let bubblewrap = match self.workshop.bubblewrap() {
+            Ok(program) => program.clone(),
+            Err(_) if checkout.is_trusted => return Ok(None),
+            Err(why) => {
+                let cure = "install bubblewrap, or have a person run `pawl config trust` in this repository";
+                return Err(Failure {
+                    words: why.clone(),
+                    ..Failure::new("did not run, since there is no sandbox", cure)
+                });
+            }
+        };
+        let (home, work_tree) = (self.workshop.home()?, checkout.repo.root());
+        let mut sandbox = Sandbox { bubblewrap, network: terms.network, ..Sandbox::default() };
+        sandbox.writable = vec![home.join("shared"), home.join(self.name).join("caches")];
+        sandbox.readable = self.toolchain.homes(program);
+        if self.root == work_tree {
+            sandbox.readable.push(work_tree.to_owned());
+        } else {
+            // Nothing of the work tree can then leak into another side, but what the shadow links to.
+            sandbox.hidden.push(work_tree.to_owned());
+            sandbox.readable.retain(|path| !path.starts_with(work_tree));
+            sandbox
+                .readable
+                .extend(self.workshop.ignored()?.linked.iter().map(|(path, _)| path.clone()));
+            let modules = self
+                .index
+                .snapshot()
+                .entries()
+                .iter()
+                .filter(|entry| entry.mode == pawl_git::Mode::Submodule);
+            sandbox.readable.extend(
+                modules
+                    .map(|entry| work_tree.join(entry.path()))
+                    .chain([checkout.repo.common_dir().join("objects")]),
+            );
+            sandbox.writable.push(self.root.to_owned());
+        }
+        Ok(Some(sandbox))
+    }
+
+    fn cache(&self, name: &str) -> Result<PathBuf, Failure> {
+        let folder = self
+            .workshop
+            .home()?
+            .join(self.name)
+            .join("caches")
+            .join(name.replace(['/', '.'], "_"));
+        std::fs::create_dir_all(&folder).map_err(no_shadow)?;
+        Ok(folder)
+    }
+
+    /// The path from the repository's root, for one that a tool printed while it ran in `folder`.
+    fn place(&self, folder: &str, path: &str) -> String {
+        let path = path.strip_prefix("file://").unwrap_or(path);
+        match Path::new(path).strip_prefix(self.root) {
+            Ok(inside) => paths::join("", &inside.to_string_lossy().replace('\\', "/")),
+            Err(_) if path.is_empty() || Path::new(path).is_absolute() => None,
+            Err(_) => paths::join(folder, path),
+        }
+        .unwrap_or_else(|| path.to_owned())
+    }
+
+    /// A tool's words, as they would read on any side.
+    fn clean(&self, text: &str) -> String {
+        let root = self.root.to_string_lossy();
+        let text = text.replace(&format!("{root}/"), "").replace(&*root, ".");
+        pawl_secrets::redact(&text).chars().take(4_000).collect()
+    }
+
+    fn failure(&self, output: &Output, install: &str) -> Failure {
+        let words = self.clean(&output.digest());
+        let cure = match output.ending {
+            Ending::TimedOut(_) => "mend what hangs, or raise `timeout` in `.pawl/config.toml`".to_owned(),
+            _ if words.contains("No module named pytest") => format!("install it with `{install}`"),
+            Ending::Exited(126 | 127) => "install the program, or mend the command".to_owned(),
+            _ => "run it yourself and mend what it says; install the project's dependencies if they are missing".to_owned(),
+        };
+        let what = match output.ending {
+            Ending::Exited(_) => format!("{} and gave no result", output.ending),
+            ending => ending.to_string(),
+        };
+        Failure { what, words, cure }
+    }
+}
+
+/// The words that start the job's program.
+pub(super) fn launcher(
+    job: &Job,
+    index: &Index,
+    toolchain: &Toolchain,
+) -> Result<Vec<PathBuf>, Failure> {
+    let folder = Folder { index, path: &job.folder };
+    let call = Call {
+        folder: &folder,
+        dir: Path::new(""),
+        targets: &[],
+        report: "",
+        cache: "",
+        config: job.config.as_ref(),
+    };
+    let program = (job.tool.command)(&call).swap_remove(0);
+    toolchain.launcher(&program).ok_or_else(|| {
+        let cure = format!(
+            "install it with `{}`, or set `enabled = false` under `[tools.{}]`",
+            job.tool.install, job.name
+        );
+        Failure::new("is not installed", cure)
+    })
+}
