@@ -18,9 +18,15 @@ impl<'a> Allowances<'a> {
         Self { head, context, used: BTreeMap::new() }
     }
 
-    /// The findings or gaps that nobody has allowed.
-    pub(crate) fn filter<T>(&mut self, items: Vec<T>, id: fn(&T) -> Id) -> Result<Vec<T>> {
-        let left = items.into_iter().map(|item| Ok((!self.take(id(&item))?).then_some(item)));
+    /// The findings or gaps that nobody has allowed. One with no `id` cannot be.
+    pub(crate) fn filter<T>(
+        &mut self,
+        items: Vec<T>,
+        id: impl Fn(&T) -> Option<Id>,
+    ) -> Result<Vec<T>> {
+        let left = items
+            .into_iter()
+            .map(|item| Ok((!id(&item).map_or(Ok(false), |id| self.take(id))?).then_some(item)));
         left.filter_map(Result::transpose).collect()
     }
 

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use pawl_core::{ChosenTests, Finding, Gap, Gate, GateResult, Id, Note, Result, Status, Verdict};
+use pawl_core::{
+    Allowance, ChosenTests, Finding, Gap, Gate, GateResult, Id, Note, Result, Status, Verdict,
+};
 use pawl_git::Sides;
 use pawl_index::{Index, Reader, on_pool};
 use rayon::prelude::*;
@@ -39,8 +41,11 @@ pub fn check(sides: Sides, reader: &Arc<Reader>, context: &Context) -> Result<Ve
     }
 
     let mut allowances = Allowances::new(&head, context);
-    let findings = allowances.filter(outcome.findings, |finding| finding.id)?;
-    let unverified = allowances.filter(outcome.gaps, |gap| gap.id)?;
+    let findings = allowances.filter(outcome.findings, |finding| Some(finding.id))?;
+    // What goes unchecked is never debt, so an allowance for it would otherwise hold for ever.
+    let is_for_this_change = |id: &Id| base.file(&Allowance::path(*id)).is_none();
+    let unverified =
+        allowances.filter(outcome.gaps, |gap| Some(gap.id).filter(is_for_this_change))?;
     reader.finish()?;
 
     let gates = Gate::ALL.iter().map(|&gate| {

@@ -12,6 +12,9 @@ use crate::change::{Change, Edit};
 use crate::table::{Check, Report, Run};
 use crate::tooling::{Tooling, concurrently};
 
+/// A file of this size takes about a millisecond to parse.
+const WORTH_A_CORE: usize = 64 << 10;
+
 /// Each check's report, and the time that it took.
 pub(crate) fn run(change: &Change<'_>, checks: &[&Check]) -> Vec<(Report, Duration)> {
     let jobs: Vec<_> = checks.iter().map(|check| Job { check, result: Mutex::default() }).collect();
@@ -92,6 +95,17 @@ fn for_each_edit(
     edits.into_par_iter().with_max_len(8).for_each(|edit| {
         if let Some(any) = change.unignored(&edit) {
             let written = wants_written.then(|| change.written(&any)).flatten();
+            // With a core to spare, the base is parsed beside the head, in case a check asks for it.
+            if let Some((base, head)) = written
+                .as_ref()
+                .and_then(Edit::both)
+                .filter(|_| change.len() < rayon::current_num_threads())
+            {
+                rayon::join(
+                    || head.tree(),
+                    || (head.text().len() > WORTH_A_CORE).then(|| base.tree()),
+                );
+            }
             jobs.par_iter().for_each(|job| match (job.check.run, &written) {
                 (Run::AnyFile(_), _) => job.record(|| work(job, &any)),
                 (Run::File(_) | Run::Edit(_), Some(written)) => job.record(|| work(job, written)),
