@@ -24,7 +24,7 @@ pub(super) struct Losses {
     modules: FxHashSet<String>,
     /// What a file would mention if it used one of those, by the folder that such a file is below.
     clues: FxHashMap<(Ecosystem, String), FxHashSet<Mention>>,
-    /// The Python modules that lost names, and those names.
+    /// The paths of the Python modules that lost names, and those names.
     python: (FxHashSet<String>, FxHashSet<String>),
     /// Folders where any import may now mean something else.
     shaken: FxHashSet<(Ecosystem, String)>,
@@ -57,12 +57,12 @@ impl Losses {
             Loss::Name(path, name, is_private) => {
                 match Ecosystem::of_source(path) {
                     Some(Ecosystem::Python) => {
-                        self.python.0.extend(module_word(path).map(str::to_owned));
+                        self.python.0.insert(path.to_owned());
                         self.python.1.insert(name.clone());
                     }
                     // A default import does not say `default`.
                     Some(Ecosystem::Npm) if name == "default" => {
-                        self.add(base, Loss::Module(Ecosystem::Npm, path))
+                        self.add(base, Loss::Module(Ecosystem::Npm, path));
                     }
                     Some(ecosystem) => self.clue(
                         ecosystem,
@@ -127,23 +127,13 @@ impl Losses {
     /// Removing an import from a Python module removes a name, and often a very common one. So the
     /// suspects are only those that take it from that module, or from one that passes it on with `*`.
     fn python_suspects<'a>(&self, head: &Resolver<'a>) -> Vec<File<'a>> {
-        let (modules, names) = &self.python;
+        let (paths, names) = &self.python;
         if names.is_empty() {
             return Vec::new();
         }
-        let mut modules: FxHashSet<_> = modules.iter().map(String::as_str).chain([".."]).collect();
-        loop {
-            let stars = modules.iter().map(|module| Mention::taken(module, "*")).collect();
-            let known = modules.len();
-            modules.extend(
-                mentioning(head, Ecosystem::Python, |it| it.has_any(&stars))
-                    .iter()
-                    .filter_map(|it| module_word(it.path())),
-            );
-            if modules.len() == known {
-                break;
-            }
-        }
+        let paths = with_star_importers(head, paths.iter().map(String::as_str).collect());
+        let modules: FxHashSet<_> =
+            paths.iter().filter_map(|path| module_word(path)).chain([".."]).collect();
         let is_many = modules.len() * names.len() > MAX_PAIRS;
         let pairs = modules
             .iter()
@@ -176,6 +166,26 @@ impl Losses {
 
     pub(super) fn touches_name(&self, name: &str) -> bool {
         name.split('.').any(|part| self.names.contains(part) || self.modules.contains(part))
+    }
+}
+
+/// Adds the Python files that take every name of one of `paths`, at any remove.
+fn with_star_importers<'p, 'a: 'p>(
+    head: &Resolver<'a>,
+    mut paths: FxHashSet<&'p str>,
+) -> FxHashSet<&'p str> {
+    loop {
+        let modules = paths.iter().filter_map(|path| module_word(path)).chain([".."]);
+        let stars = modules.map(|module| Mention::taken(module, "*")).collect();
+        let is_known = |star: &Resolution<'_>| matches!(star, Resolution::Files(files) if files.iter().any(|it| paths.contains(it.path())));
+        let mut found = mentioning(head, Ecosystem::Python, |it| it.has_any(&stars));
+        found.retain(|file| {
+            !paths.contains(file.path()) && head.stars(file.entry()).iter().any(is_known)
+        });
+        if found.is_empty() {
+            return paths;
+        }
+        paths.extend(found.iter().map(File::path));
     }
 }
 

@@ -67,18 +67,17 @@ fn run(change: &Change<'_>) -> Report {
 
 /// Whether the file is source code that is meant to run where it stands.
 fn is_checked(path: &str) -> bool {
-    const TEMPLATES: &[&str] =
-        &["template", "templates", "blueprints", "boilerplate", "skeleton", "scaffold"];
+    // A template is completed where it is copied to. Inside an application the word means a layout.
     let is_template = |folder: &str| {
-        folder.contains("{{") || folder.starts_with("template-") || folder.ends_with("_template")
+        matches!(folder, "template" | "templates" | "boilerplate" | "skeleton" | "scaffold")
+            || folder.contains("{{")
+            || folder.starts_with("template-")
+            || folder.ends_with("_template")
     };
-    Ecosystem::of_source(path).is_some()
-        && !paths::is_fixture(path)
-        && !(paths::is_below(path, TEMPLATES)
-            && !paths::folder(path)
-                .split('/')
-                .any(|it| matches!(it, "components" | "app" | "internal")))
-        && !paths::folder(path).split('/').any(is_template)
+    let mut outer = paths::folder(path)
+        .split('/')
+        .take_while(|it| !matches!(*it, "components" | "app" | "internal"));
+    Ecosystem::of_source(path).is_some() && !paths::is_fixture(path) && !outer.any(is_template)
 }
 
 impl<'a> Subject<'a> {

@@ -18,7 +18,7 @@ pub(super) fn count(root: Node<'_>) -> FxHashMap<&str, usize> {
 pub(super) fn bound_by<'t>(node: Node<'t>, found: &mut impl FnMut(&'t str)) {
     match node.kind() {
         Kind::Function | Kind::Class | Kind::Parameter if !node.label().is_empty() => {
-            found(node.label())
+            found(node.label());
         }
         _ if node.role() == Role::Target && binds_target(node) => pattern(node, found),
         _ => {}

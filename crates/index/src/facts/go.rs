@@ -47,7 +47,7 @@ pub(super) fn imports(root: Node<'_>) -> Vec<Import> {
         }
         match (packages.get(label), member_of(name)) {
             (Some(&position), Some(member)) => {
-                imports[position].uses.push(Use::new(member.label(), member.span()))
+                imports[position].uses.push(Use::new(member.label(), member.span()));
             }
             _ => free.push(name),
         }
@@ -80,7 +80,7 @@ fn bound_names(root: Node<'_>) -> (FxHashSet<&str>, FxHashSet<Span>) {
                 fields.extend(node.all(Role::Target).flat_map(Node::walk).map(Node::span));
             }
             Kind::Assign if node.has(Flags::DECLARES) => {
-                bindings::pattern(node, &mut |name| _ = bound.insert(name))
+                bindings::pattern(node, &mut |name| _ = bound.insert(name));
             }
             // The `T` of `func (l List[T])`.
             Kind::Index if parent.role() == Role::Receiver => {

@@ -30,7 +30,7 @@ pub(super) fn exports(root: Node<'_>) -> Exports {
     for node in root.walk() {
         match (node.kind(), node.label()) {
             (Kind::Other, "global") => {
-                names.extend(node.items().map(|it| (it.label(), Form::Item)))
+                names.extend(node.items().map(|it| (it.label(), Form::Item)));
             }
             (Kind::Name | Kind::Member, _) => {
                 exports.has_dynamic_modules |= alters_modules(node);

@@ -30,18 +30,18 @@ fn add_item(item: Node<'_>, scope: &str, exports: &mut Exports) {
 
     match item.kind() {
         Kind::Module if item.has(Flags::EXTERNAL) => {
-            define(item.label(), Form::FileModule(explicit_path(item)))
+            define(item.label(), Form::FileModule(explicit_path(item)));
         }
         Kind::Module => {
             define(item.label(), Form::InlineModule);
             item.items().for_each(|inner| add_item(inner, &join(scope, item.label()), exports));
         }
         Kind::Function | Kind::Class if !item.has(Flags::EXTENDS) => {
-            define(item.label(), Form::Item)
+            define(item.label(), Form::Item);
         }
         Kind::Assign => bindings::pattern(item, &mut |name| define(name, Form::Item)),
         Kind::Import if item.has(Flags::EXTERNAL) => {
-            define(local_name(item), Form::Crate(item.label().into()))
+            define(local_name(item), Form::Crate(item.label().into()));
         }
         Kind::Import => {
             for (name, path) in imported_names(item) {
@@ -52,7 +52,7 @@ fn add_item(item: Node<'_>, scope: &str, exports: &mut Exports) {
             }
         }
         Kind::Other if item.label() == "extern" => {
-            item.items().for_each(|it| add_item(it, scope, exports))
+            item.items().for_each(|it| add_item(it, scope, exports));
         }
         Kind::Other if item.label() == "macro_rules" => {
             item.all(Role::Target)

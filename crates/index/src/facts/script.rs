@@ -16,7 +16,7 @@ pub(super) fn exports(root: Node<'_>, text: &str) -> Exports {
             Kind::Class if item.has(Flags::EXTERNAL) => exports.ambient.push(item.label().into()),
             Kind::Export if item.label() == "=" => exports.is_dynamic = true,
             Kind::Export if item.label() == "default" => {
-                exports.define("default", true, Form::Item)
+                exports.define("default", true, Form::Item);
             }
             Kind::Import if !item.has(Flags::EXPORTED) => {}
             Kind::Import | Kind::Export => {

@@ -8,7 +8,8 @@ pub(super) fn read(text: &str) -> Manifest {
     for (offset, line) in lines(text) {
         let code = line.split("//").next().unwrap_or_default();
         let span = (offset..offset + code.trim_end().len()).into();
-        let words = code.split([' ', '\t', '\n', '(', '"', '`']).filter(|word| !word.is_empty());
+        let words =
+            code.split([' ', '\t', '\n', '\r', '(', '"', '`']).filter(|word| !word.is_empty());
         let words: Vec<_> = block.into_iter().chain(words).collect();
         match words[..] {
             [_, ")"] => block = None,
@@ -17,7 +18,7 @@ pub(super) fn read(text: &str) -> Manifest {
             ["use", folder, ..] => manifest.includes.push(folder.into()),
             ["require", name, ..] => manifest.depend(name, span, Source::Registry(String::new())),
             ["replace", name, .., "=>", folder] => {
-                manifest.aliases.push((name.into(), vec![folder.into()]))
+                manifest.aliases.push((name.into(), vec![folder.into()]));
             }
             _ => {}
         }

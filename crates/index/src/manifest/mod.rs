@@ -215,7 +215,7 @@ fn path_list(node: Option<Node<'_>>) -> Vec<String> {
 
 /// The lines of `text`, each with its offset.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split_inclusive('\n').scan(0, |offset, line| {
+    text.split_inclusive(['\n', '\r']).scan(0, |offset, line| {
         *offset += line.len();
         Some((*offset - line.len(), line))
     })

@@ -77,11 +77,11 @@ pub(super) fn deno(root: Node<'_>) -> Manifest {
     for pair in pairs(root.get("imports")).filter(|it| !it.label().contains(':')) {
         match (pair.label(), path_list(Some(pair)).pop()) {
             (folder, Some(target)) if folder.ends_with('/') => {
-                manifest.aliases.push((format!("{folder}*"), vec![target + "*"]))
+                manifest.aliases.push((format!("{folder}*"), vec![target + "*"]));
             }
             (name, Some(target)) => manifest.aliases.push((name.into(), vec![target])),
             (name, None) => {
-                manifest.depend(name.trim_end_matches('/'), pair.span(), Source::Elsewhere)
+                manifest.depend(name.trim_end_matches('/'), pair.span(), Source::Elsewhere);
             }
         }
     }

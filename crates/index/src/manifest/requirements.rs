@@ -27,7 +27,7 @@ pub(super) fn add_line(manifest: &mut Manifest, line: &str, span: Span) {
         "r" | "requirement" => manifest.includes.push(value.to_owned()),
         "e" | "editable" => add(manifest, value, span),
         "i" | "f" | "index-url" | "extra-index-url" | "find-links" => {
-            manifest.has_own_registry = true
+            manifest.has_own_registry = true;
         }
         _ => {}
     }

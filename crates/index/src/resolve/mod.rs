@@ -3,6 +3,7 @@
 //! Only the snapshot is looked at. Whatever a build, an installer or a bundler might add to it is
 //! [`Resolution::Unknown`] or [`Resolution::Unseen`], and never [`Resolution::Missing`].
 
+mod crates;
 mod go;
 mod memo;
 mod python;
@@ -70,7 +71,7 @@ pub struct Resolver<'a> {
     ignores: Memo<&'a str, Option<Arc<Gitignore>>>,
     python: python::State<'a>,
     go: go::State<'a>,
-    rust: rust::State<'a>,
+    crates: crates::State<'a>,
     script: script::State<'a>,
 }
 
@@ -87,7 +88,7 @@ impl<'a> Resolver<'a> {
             ignores: Memo::default(),
             python: python::State::default(),
             go: go::State::default(),
-            rust: rust::State::default(),
+            crates: crates::State::default(),
             script: script::State::default(),
         }
     }
@@ -135,7 +136,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// The modules that a Python or JavaScript file takes all names from.
-    fn stars(&self, entry: &'a Entry) -> Arc<[Resolution<'a>]> {
+    pub fn stars(&self, entry: &'a Entry) -> Arc<[Resolution<'a>]> {
         self.stars.get(entry.path(), || {
             self.exports(entry)
                 .stars

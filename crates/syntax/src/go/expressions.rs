@@ -53,7 +53,7 @@ impl Lowering<'_> {
             "keyed_element" => self.pair(role, node),
             "struct_type" | "interface_type" => self.class(role, "", node, node),
             "parameter_declaration" | "variadic_parameter_declaration" => {
-                self.parameter(role, node)
+                self.parameter(role, node);
             }
             "expression_list" | "parameter_list" => {
                 self.node(role, Kind::List, "", node, |this| this.each(Role::Item, node));

@@ -82,12 +82,12 @@ impl Lowering<'_> {
                 self.node(role, Kind::Index, "", it.bracket_token.span.close(), |this| {
                     this.expression(Role::Value, &it.expr);
                     this.expression(Role::Argument, &it.index);
-                })
+                });
             }
             Expr::Array(it) => self.list(role, it.bracket_token.span.join(), &it.elems),
             Expr::Tuple(it) => self.list(role, it.paren_token.span.join(), &it.elems),
             Expr::Repeat(it) => {
-                self.list(role, it.bracket_token.span.join(), [&*it.expr, &*it.len])
+                self.list(role, it.bracket_token.span.join(), [&*it.expr, &*it.len]);
             }
             Expr::Assign(it) => self.operation(role, &it.left, it.eq_token.span, &it.right),
             Expr::Binary(it) => self.operation(role, &it.left, it.op.span(), &it.right),
@@ -165,7 +165,7 @@ impl Lowering<'_> {
                     it.inputs.iter().for_each(|input| this.parameter(&[], input, None));
                     this.return_type(&it.output);
                     this.body(&it.body, it.inputs_end.span);
-                })
+                });
             }
             _ => {}
         }

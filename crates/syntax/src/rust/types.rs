@@ -64,7 +64,7 @@ impl Lowering<'_> {
             Type::Tuple(it) => {
                 self.node(role, Kind::List, "", it.paren_token.span.join(), |this| {
                     it.elems.iter().for_each(|ty| this.ty(Role::Item, ty));
-                })
+                });
             }
             Type::Slice(it) => {
                 self.node(role, Kind::Other, "slice", it.bracket_token.span.join(), |this| {
@@ -85,7 +85,7 @@ impl Lowering<'_> {
             Type::ImplTrait(it) => {
                 self.node(role, Kind::Other, "impl", it.impl_token.span, |this| {
                     this.bounds(Role::Item, &it.bounds);
-                })
+                });
             }
             Type::TraitObject(it) => match it.dyn_token {
                 Some(token) => self.node(role, Kind::Other, "dyn", token.span, |this| {
@@ -151,7 +151,7 @@ impl Lowering<'_> {
             Pat::Slice(it) => {
                 self.node(role, Kind::List, "", it.bracket_token.span.join(), |this| {
                     it.elems.iter().for_each(|item| this.pattern(Role::Item, item));
-                })
+                });
             }
             Pat::TupleStruct(it) => {
                 self.node(role, Kind::Call, "", it.paren_token.span.close(), |this| {
@@ -168,7 +168,7 @@ impl Lowering<'_> {
                             this.pattern(Role::Value, &field.pat);
                         });
                     }
-                })
+                });
             }
             Pat::Verbatim(tokens) => self.verbatim(role, tokens),
             _ => {}
