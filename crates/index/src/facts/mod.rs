@@ -44,7 +44,8 @@ pub enum Form {
     Item,
     /// Taken from this module in Python, or from this path in Rust.
     Imported(String),
-    /// Written in the input of a Rust macro, which may or may not define it.
+    /// Written in the input of a Rust macro, which may or may not define it. `*` stands for
+    /// the names of a macro whose input says nothing, such as `include!`.
     InMacro,
     /// Rust's `extern crate`.
     Crate(String),

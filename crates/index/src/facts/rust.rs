@@ -88,9 +88,12 @@ fn add_macro(call: Node<'_>, scope: &str, exports: &mut Exports) {
             )
         })
         .collect();
-    exports.is_dynamic |= call.last_name().starts_with("include")
+    let is_blind = call.last_name().starts_with("include")
         || rest.iter().any(|it| it.is(Kind::Pair))
         || items.is_empty() && names.is_empty() && call.last_name() != "compile_error";
+    if is_blind {
+        exports.define(&join(scope, "*"), true, Form::InMacro);
+    }
     exports.stars.push(Star { scope: scope.into(), module: String::new() });
     items.into_iter().for_each(|item| add_item(item, scope, exports));
     for name in names {

@@ -191,7 +191,8 @@ impl<'r, 'a> Walk<'r, 'a> {
         if is_reachable {
             return self.defined(module, name, definitions);
         }
-        let (mut is_open, mut may_generate) = (exports.is_dynamic, exports.is_generating);
+        let mut is_open = exports.is_dynamic || !exports.get(&module.key("*")).is_empty();
+        let mut may_generate = exports.is_generating;
         for star in exports.stars.iter().filter(|star| star.scope == module.scope) {
             if star.module.is_empty() {
                 may_generate = true;
