@@ -8,14 +8,17 @@ use pawl_index::Index;
 use crate::Context;
 
 pub(crate) struct Allowances<'a> {
+    base: &'a Index,
     head: &'a Index,
     context: &'a Context,
     used: BTreeMap<Id, Allowed>,
+    /// Those that would count if a person had approved the change.
+    pub(crate) waiting: Vec<Allowance>,
 }
 
 impl<'a> Allowances<'a> {
-    pub(crate) fn new(head: &'a Index, context: &'a Context) -> Self {
-        Self { head, context, used: BTreeMap::new() }
+    pub(crate) fn new(base: &'a Index, head: &'a Index, context: &'a Context) -> Self {
+        Self { base, head, context, used: BTreeMap::new(), waiting: Vec::new() }
     }
 
     /// The findings or gaps that nobody has allowed. One with no `id` cannot be.
@@ -40,6 +43,10 @@ impl<'a> Allowances<'a> {
         let Some(allowance) = given.find(|it| it.id == id && !it.reason.trim().is_empty()) else {
             return Ok(false);
         };
+        if self.context.awaits_approval && self.base.file(&path).is_none() {
+            self.waiting.push(allowance);
+            return Ok(false);
+        }
         self.used.insert(id, Allowed { allowance, in_head });
         Ok(true)
     }

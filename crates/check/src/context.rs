@@ -1,6 +1,6 @@
 //! What a check needs to know beyond the two snapshots.
 
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
 
 use pawl_core::{Allowance, Gate, Settings, TestScope};
@@ -22,6 +22,8 @@ pub struct Context {
     pub settings: Settings,
     /// Allowances that count although the head does not hold them.
     pub allowances: Vec<Allowance>,
+    /// Whether allowances that the change itself brings do not count yet.
+    pub awaits_approval: bool,
     pub progress: Arc<Progress>,
 }
 
@@ -32,6 +34,8 @@ pub struct Progress {
     pub files: AtomicUsize,
     /// The names of the tools that are running.
     pub running: Mutex<Vec<String>>,
+    /// Set it to end the tools that are running, and with them the check.
+    pub cancelled: Arc<AtomicBool>,
 }
 
 impl Context {

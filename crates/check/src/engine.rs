@@ -40,13 +40,24 @@ pub fn check(sides: Sides, reader: &Arc<Reader>, context: &Context) -> Result<Ve
         outcome.keep_shared(&Outcome::of(&against(parent, policy)));
     }
 
-    let mut allowances = Allowances::new(&head, context);
+    let mut allowances = Allowances::new(&base, &head, context);
     let findings = allowances.filter(outcome.findings, |finding| Some(finding.id))?;
     // What goes unchecked is never debt, so an allowance for it would otherwise hold for ever.
     let is_for_this_change = |id: &Id| base.file(&Allowance::path(*id)).is_none();
     let unverified =
         allowances.filter(outcome.gaps, |gap| Some(gap.id).filter(is_for_this_change))?;
     reader.finish()?;
+    for Allowance { id, approved_by, reason, .. } in &allowances.waiting {
+        let gate = findings
+            .iter()
+            .find(|it| it.id == *id)
+            .map(|it| it.gate)
+            .or(unverified.iter().find(|it| it.id == *id).map(|it| it.gate));
+        let message = format!(
+            "this change allows {id} ({approved_by}: \"{reason}\"), which counts once a maintainer approves it"
+        );
+        outcome.notes.extend(gate.map(|gate| Note { gate, message }));
+    }
 
     let gates = Gate::ALL.iter().map(|&gate| {
         let duration = outcome.durations.get(&gate);

@@ -1,6 +1,7 @@
 //! The `pawl` command. It parses a call, runs an operation and renders the value.
 
 mod commands;
+mod dialect;
 mod report;
 mod ui;
 
@@ -54,15 +55,20 @@ fn main() -> ExitCode {
         let error = Error::new(Code::Internal, "Pawl failed, and has no result")
             .cause(format!("a bug at {place}"));
         ui::print_error(&error.hint("please report it"));
-        std::process::exit(Exit::BadInput as i32);
     }));
 
     let matches = commands::grouped(Cli::command()).get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let ui = Ui { dir: cli.dir, json: cli.json };
-    let exit = cli.command.run(&ui).unwrap_or_else(|error| {
-        ui.fail(&error);
-        Exit::BadInput
-    });
+    let exit =
+        survive(|| cli.command.run(&ui)).unwrap_or(Ok(Exit::BadInput)).unwrap_or_else(|error| {
+            ui.fail(&error);
+            Exit::BadInput
+        });
     ExitCode::from(exit as u8)
+}
+
+/// `None` if `work` panics, which the hook above has then reported.
+fn survive<T>(work: impl FnOnce() -> T) -> Option<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).ok()
 }

@@ -93,6 +93,11 @@ pub(crate) fn print(text: impl Display) -> Result<()> {
     written(anstream::stdout().write_all(text.to_string().as_bytes()))
 }
 
+/// Prints one line of many, and says whether anybody is still reading.
+pub(crate) fn print_line(line: impl Display) -> bool {
+    anstream::stdout().write_all(format!("{line}\n").as_bytes()).is_ok()
+}
+
 pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
     let json = serde_json::to_string_pretty(value).map_err(io::Error::other);
     written(json.and_then(|json| io::stdout().write_all((json + "\n").as_bytes())))

@@ -13,6 +13,8 @@ pub struct Settings {
     pub registries: Registries,
     /// Variables that a project's tools get although they look like credentials.
     pub pass_env: Vec<String>,
+    /// The git folders of the repositories whose code may run for agents where there is no sandbox.
+    pub trusted: Vec<std::path::PathBuf>,
 }
 
 /// The address of each package registry.

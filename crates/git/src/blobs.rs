@@ -51,11 +51,16 @@ impl Blobs {
     /// A snapshot of files that exist only in memory.
     pub fn hold<'a>(&mut self, files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Snapshot {
         let entries = files.into_iter().map(|(path, content)| {
-            let id = Format::Sha1.hash("blob", content);
-            self.memory.insert(id, content.to_vec());
+            let id = self.keep(Format::Sha1, content.to_vec());
             Entry { name: Name::new(path.as_bytes()), mode: Mode::File, id }
         });
         Snapshot::new(Format::Sha1, entries.collect())
+    }
+
+    pub(crate) fn keep(&mut self, format: Format, content: Vec<u8>) -> ObjectId {
+        let id = format.hash("blob", &content);
+        self.memory.insert(id, content);
+        id
     }
 
     /// Exactly the content that `entry.id` names, or an error.

@@ -8,7 +8,7 @@ use pawl_core::{Error, Result};
 
 use crate::diff::{self, Delta, RAW};
 use crate::snapshot::Name;
-use crate::{Blobs, Entry, Mode, ObjectId, Repo, Snapshot, trunk, work_tree};
+use crate::{Blobs, Entry, Mode, ObjectId, Repo, Snapshot, Start, trunk, work_tree};
 
 /// Which change is meant.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -20,6 +20,8 @@ pub enum Selection {
     Staged,
     /// `head`, or else the work tree, against its merge base with `base`.
     Since { base: String, head: Option<String> },
+    /// The work tree, against an earlier one.
+    After(Start),
     /// The work tree, against nothing.
     All,
 }
@@ -67,15 +69,18 @@ impl Comparison {
             // The search for untracked files takes longest, so it starts first.
             let untracked =
                 selection.is_work_tree().then(|| scope.spawn(|| work_tree::untracked(repo)));
-            let blobs = Blobs::of_repo(repo)?;
+            let mut blobs = Blobs::of_repo(repo)?;
             let (base, tip, head) = endpoints(repo, &blobs, selection)?;
 
             let tree = base.unwrap_or_else(|| repo.format.empty_tree());
             let listing = scope.spawn(move || Snapshot::of_tree(repo, tree));
-            let merging = match (selection, head) {
+            let mut merging = match (selection, head) {
                 (Selection::All, _) | (_, Head::Commit(_)) => Vec::new(),
                 _ => repo.merge_heads(),
             };
+            if let (Selection::After(start), Some(tip)) = (selection, tip) {
+                merging.extend(start.pulled(repo, &blobs, tip)?);
+            }
             let known: Vec<_> = base.iter().chain(&merging).copied().collect();
             let history = tip.filter(|&tip| Some(tip) != base && *selection != Selection::All);
             let history = history.map(|tip| scope.spawn(move || history_of(repo, tip, &known)));
@@ -86,6 +91,10 @@ impl Comparison {
 
             let base = join(listing)?;
             let head = base.patched(removed, written);
+            let base = match selection {
+                Selection::After(start) => start.snapshot(repo, &mut blobs, &base, &head),
+                _ => base,
+            };
             let mut history = history.map_or(Ok(Vec::new()), join)?;
             history.retain(|edit| {
                 head.get(edit.after.path()).is_none_or(|now| now.id != edit.after.id)
@@ -124,6 +133,7 @@ fn endpoints(
         // `All` diffs against `HEAD` too, which is the cheapest way to list the work tree.
         Selection::All => (current, current, Head::WorkTree),
         Selection::Staged => (current, current, Head::Index),
+        Selection::After(start) => (start.commit, current, Head::WorkTree),
         Selection::Work => {
             let base = current.map(|commit| trunk::fork_point(repo, blobs, commit)).transpose()?;
             (base.flatten(), current, Head::WorkTree)

@@ -11,6 +11,7 @@ mod diff;
 mod id;
 mod repo;
 mod snapshot;
+mod start;
 mod trunk;
 mod work_tree;
 
@@ -19,3 +20,4 @@ pub use comparison::{Comparison, PastEdit, Selection, Sides};
 pub use id::{Format, ObjectId};
 pub use repo::Repo;
 pub use snapshot::{Entry, Mode, Snapshot};
+pub use start::{Earlier, Start};

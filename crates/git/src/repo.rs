@@ -56,6 +56,11 @@ impl Repo {
         &self.common_dir
     }
 
+    /// This worktree's own git folder.
+    pub fn git_dir(&self) -> &Path {
+        &self.git_dir
+    }
+
     /// Where Pawl keeps what all worktrees share.
     pub fn shared_dir(&self) -> PathBuf {
         self.common_dir.join("pawl")
@@ -77,6 +82,36 @@ impl Repo {
     pub fn config(&self, key: &str) -> Result<Option<String>> {
         let output = self.git(["config", "--get", key]).ask()?;
         Ok(output.map(|value| String::from_utf8_lossy(value.trim_ascii_end()).into_owned()))
+    }
+
+    /// The current commit; `None` before the first.
+    pub fn head(&self) -> Result<Option<ObjectId>> {
+        let hex = self.git(["rev-parse", "--verify", "--quiet", "HEAD"]).ask()?;
+        Ok(hex.and_then(|hex| ObjectId::parse(hex.trim_ascii_end())))
+    }
+
+    pub fn has_commit(&self, revision: &str) -> bool {
+        self.git(["cat-file", "-e", "--end-of-options", &format!("{revision}^{{commit}}")])
+            .run()
+            .is_ok()
+    }
+
+    /// The parents that a commit names, even if a shallow clone lacks them.
+    pub fn parents(&self, revision: &str) -> Result<Vec<String>> {
+        let commit = self.git(["cat-file", "commit", revision]).run()?;
+        let header = split(&commit, b'\n').take_while(|line| !line.is_empty());
+        Ok(header
+            .filter_map(|line| {
+                Some(String::from_utf8_lossy(line.strip_prefix(b"parent ")?).into_owned())
+            })
+            .collect())
+    }
+
+    /// The address under which commits are made here.
+    pub(crate) fn committer(&self) -> Option<String> {
+        let identity =
+            String::from_utf8(self.git(["var", "GIT_COMMITTER_IDENT"]).run().ok()?).ok()?;
+        Some(identity.split(['<', '>']).nth(1)?.to_owned())
     }
 
     /// The files that git ignores. A folder that is ignored as a whole stands for all in it.
@@ -101,9 +136,9 @@ impl Repo {
     /// Makes `folder` a repository of its own that reads this one's objects and is at its `HEAD`,
     /// for builds and tests that ask git. Nothing that they do there reaches this repository.
     pub fn lend_history(&self, folder: &Path) -> Result<()> {
-        let head = self.git(["rev-parse", "--verify", "--quiet", "HEAD"]).ask()?;
+        let head = self.head()?.map(|id| id.to_string());
         let git_dir = folder.join(".git");
-        if head.is_some() && std::fs::read(git_dir.join("HEAD")).ok() == head {
+        if head.is_some() && std::fs::read_to_string(git_dir.join("HEAD")).ok() == head {
             return Ok(());
         }
         let git = |args: &[&str]| Git::apart(folder).args(args).run();
@@ -127,8 +162,8 @@ impl Repo {
             self.common_dir.join("objects").as_os_str().as_encoded_bytes(),
         )?;
         let Some(head) = head else { return Ok(()) };
-        git(&["read-tree", String::from_utf8_lossy(&head).trim()])?;
-        write("HEAD", &head)
+        git(&["read-tree", &head])?;
+        write("HEAD", head.as_bytes())
     }
 
     /// The commits that a merge in progress brings in.

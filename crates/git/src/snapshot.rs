@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use pawl_core::Result;
+use serde::{Deserialize, Serialize};
 
 use crate::command::{garbled, os_path, split};
 use crate::{Format, ObjectId, Repo};
@@ -24,7 +25,7 @@ pub struct Entry {
     pub id: ObjectId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mode {
     File,
     Executable,

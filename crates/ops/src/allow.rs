@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use pawl_core::{Allowance, Code, Error, Id, Result, Verdict, parse_toml};
 
-use crate::check::{self, Request};
+use crate::check::{self, Caller, Request};
 use crate::{Workspace, files, redact};
 
 /// An allowance that no person has approved yet.
@@ -45,7 +45,9 @@ pub fn propose(workspace: &Workspace, id: Id, reason: &str) -> Result<Proposal> 
             .hint(format!("see `{}`", Allowance::path(id))));
     }
     for request in [Request::default(), Request { staged: true, ..Request::default() }] {
-        if let Some(proposal) = find(check::run(workspace, &request, Arc::default())?) {
+        if let Some(proposal) =
+            find(check::run(workspace, &request, &Caller::agent(Arc::default()))?)
+        {
             return Ok(proposal);
         }
     }

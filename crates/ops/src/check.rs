@@ -6,11 +6,12 @@ use std::sync::Arc;
 use pawl_check::Context;
 pub use pawl_check::Progress;
 use pawl_core::{Error, Gate, Result, Settings, TestScope, Verdict};
-use pawl_git::Selection;
+use pawl_git::{Selection, Start};
 use pawl_tools::Checkout;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::ci::Ci;
 use crate::{Workspace, allow, files, settings};
 
 /// Which change to judge, and how. The default is all work since the trunk, by every gate.
@@ -35,15 +36,63 @@ pub struct Request {
     pub tests: Option<TestScope>,
 }
 
-pub fn run(workspace: &Workspace, request: &Request, progress: Arc<Progress>) -> Result<Verdict> {
-    let selection = request.selection()?;
+/// Who asks for a check, and how they follow or end it.
+#[derive(Clone)]
+pub struct Caller {
+    is_person: bool,
+    /// Whether a maintainer has approved the very change that CI is checking.
+    pub has_approval: bool,
+    pub progress: Arc<Progress>,
+}
+
+impl Caller {
+    /// Somebody who typed the command, and so means the project's code to run.
+    pub fn person(progress: Arc<Progress>) -> Self {
+        Self { is_person: true, has_approval: false, progress }
+    }
+
+    /// Project code runs for an agent only in a sandbox, or in a repository that the user trusts.
+    pub fn agent(progress: Arc<Progress>) -> Self {
+        Self { is_person: false, has_approval: false, progress }
+    }
+}
+
+pub fn run(workspace: &Workspace, request: &Request, caller: &Caller) -> Result<Verdict> {
+    let Some(ci) = Ci::of(workspace)? else {
+        return judge(workspace, request, &request.selection()?, caller, false);
+    };
+    let selection = match (request.selection()?, ci.base.clone()) {
+        (Selection::Work, Some(base)) => Selection::Since { base, head: None },
+        (selection, _) => selection,
+    };
+    judge(workspace, request, &selection, caller, ci.awaits_approval && !caller.has_approval)
+        .map_err(|error| ci.explain(error))
+}
+
+/// Judges all that happened since `start`, or else since the trunk.
+pub(crate) fn since(
+    workspace: &Workspace,
+    request: &Request,
+    start: Option<Start>,
+    caller: &Caller,
+) -> Result<Verdict> {
+    judge(workspace, request, &start.map_or(Selection::Work, Selection::After), caller, false)
+}
+
+fn judge(
+    workspace: &Workspace,
+    request: &Request,
+    selection: &Selection,
+    caller: &Caller,
+    awaits_approval: bool,
+) -> Result<Verdict> {
     let settings = if request.fast { Settings::default() } else { settings::load()? };
     let checkout = Checkout {
         repo: workspace.repo()?.clone(),
         is_head: selection.is_work_tree(),
-        is_trusted: true,
+        is_trusted: caller.is_person || settings::is_trusted(workspace.repo()?),
         variables: settings.pass_env.clone(),
-        cancelled: Arc::default(),
+        cancelled: caller.progress.cancelled.clone(),
     };
     let context = Context {
         tests: request.tests,
@@ -54,13 +103,14 @@ pub fn run(workspace: &Workspace, request: &Request, progress: Arc<Progress>) ->
         strict: request.strict,
         settings,
         allowances: allow::in_work_tree(workspace)?,
-        progress,
+        awaits_approval,
+        progress: caller.progress.clone(),
     };
     if !Gate::ALL.iter().any(|&gate| context.selects(gate)) {
         return Err(Error::usage("no gate is left to run")
             .hint("skip fewer gates; `--fast` skips all that run tools"));
     }
-    let (sides, reader) = workspace.compare(&selection)?;
+    let (sides, reader) = workspace.compare(selection)?;
     let verdict = pawl_check::check(sides, &reader, &context)?;
     remember(workspace, &verdict);
     Ok(verdict)

@@ -3,13 +3,17 @@
 //! Nothing here prints or prompts. A front end parses its call, runs an operation and renders the
 //! value, so that every front end gives the same answer.
 
+pub mod agent_hook;
 pub mod allow;
+pub mod brief;
 pub mod check;
+pub mod ci;
 pub mod explain;
 mod files;
 pub mod hook;
 pub mod routes;
 mod settings;
+pub mod watch;
 mod workspace;
 
 pub use pawl_secrets::redact;

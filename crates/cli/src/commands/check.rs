@@ -3,7 +3,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use pawl_core::{Gate, Result, Status, TestScope};
-use pawl_ops::check::{self, Progress, Request};
+use pawl_ops::check::{self, Caller, Progress, Request};
+use pawl_ops::ci::Ci;
 
 use crate::Exit;
 use crate::report::{self, Format};
@@ -41,21 +42,27 @@ pub(crate) struct Args {
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
+    /// In a pull request's CI: the maintainer who approved this very commit, so that its own allowances count
+    #[arg(long, value_name = "NAME")]
+    approved_by: Option<String>,
     /// How to print the verdict
     #[arg(long, value_enum, default_value_t, conflicts_with = "json")]
     format: Format,
 }
 
 pub(crate) fn run(args: Args, ui: &Ui) -> Result<Exit> {
-    let Args { staged, base, head, all, fast, only, skip, tests, strict, format } = args;
+    let Args { staged, base, head, all, fast, only, skip, tests, strict, approved_by, format } =
+        args;
     let request = Request { staged, all, base, head, fast, strict, only, skip, tests };
     let workspace = ui.workspace()?;
     let progress = Arc::new(Progress::default());
-    let verdict = ui::with_progress(
-        || describe(&progress),
-        || check::run(&workspace, &request, progress.clone()),
-    )?;
-    report::print(&verdict, if ui.json { Format::Json } else { format })?;
+    let mut caller = Caller::person(progress.clone());
+    caller.has_approval = approved_by.is_some_and(|name| !name.trim().is_empty());
+    let verdict =
+        ui::with_progress(|| describe(&progress), || check::run(&workspace, &request, &caller))?;
+    let format = if ui.json { Format::Json } else { format };
+    report::print(&verdict, format)?;
+    Ci::of(&workspace)?.map_or(Ok(()), |ci| report::publish(&verdict, format, &ci))?;
     Ok(match verdict.verdict {
         Status::Pass => Exit::Done,
         Status::Fail => Exit::Fail,

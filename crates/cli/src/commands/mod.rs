@@ -5,6 +5,7 @@ mod check;
 mod explain;
 mod hook;
 mod routes;
+mod watch;
 
 use std::fmt::Write;
 
@@ -16,6 +17,7 @@ use crate::ui::{BOLD, Ui};
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Check(check::Args),
+    Watch(watch::Args),
     Allow(allow::Args),
     Explain(explain::Args),
     Routes(routes::Args),
@@ -25,7 +27,7 @@ pub(crate) enum Command {
 /// How `pawl --help` lists the commands.
 const GROUPS: &[(&str, &[&str])] = &[
     // One line each.
-    ("Check", &["check", "allow", "explain"]),
+    ("Check", &["check", "watch", "allow", "explain"]),
     ("Understand", &["routes"]),
     ("Set up", &["hook"]),
 ];
@@ -34,6 +36,7 @@ impl Command {
     pub(crate) fn run(self, ui: &Ui) -> Result<Exit> {
         match self {
             Self::Check(args) => check::run(args, ui),
+            Self::Watch(args) => watch::run(args, ui),
             Self::Allow(args) => allow::run(args, ui),
             Self::Explain(args) => explain::run(args, ui),
             Self::Routes(args) => routes::run(args, ui),

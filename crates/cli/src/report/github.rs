@@ -7,6 +7,11 @@ use pawl_core::{Finding, Verdict};
 use super::{allowance, summary};
 
 pub(super) fn write(f: &mut fmt::Formatter<'_>, verdict: &Verdict) -> fmt::Result {
+    annotate(f, verdict)?;
+    writeln!(f, "{}: {}", verdict.verdict, summary(verdict))
+}
+
+pub(super) fn annotate(f: &mut fmt::Formatter<'_>, verdict: &Verdict) -> fmt::Result {
     for finding in &verdict.findings {
         let Finding { id, gate, rule, line, column, message, help, .. } = finding;
         let level = if finding.blocks(verdict.strict) { "error" } else { "warning" };
@@ -29,7 +34,7 @@ pub(super) fn write(f: &mut fmt::Formatter<'_>, verdict: &Verdict) -> fmt::Resul
         let title = property(&format!("pawl: allowed {}", allowed.allowance.rule));
         writeln!(f, "::notice title={title}::{}", data(&allowance(&allowed.allowance)))?;
     }
-    writeln!(f, "{}: {}", verdict.verdict, summary(verdict))
+    Ok(())
 }
 
 fn data(text: &str) -> String {

@@ -6,8 +6,10 @@ mod sarif;
 mod text;
 
 use std::fmt;
+use std::io::Write;
 
-use pawl_core::{Allowance, Result, Severity, Status, Verdict, count};
+use pawl_core::{Allowance, Error, Result, Severity, Status, Verdict, count};
+use pawl_ops::ci::{Ci, Service};
 
 use crate::ui;
 
@@ -37,8 +39,30 @@ pub(crate) fn print(verdict: &Verdict, format: Format) -> Result<()> {
     ui::print(fmt::from_fn(|f| write(f, verdict)))
 }
 
+/// Adds the verdict to a CI job's page, and annotates the code beside any text that was printed.
+pub(crate) fn publish(verdict: &Verdict, format: Format, ci: &Ci) -> Result<()> {
+    if ci.service == Service::GitHub && matches!(format, Format::Text) {
+        ui::print(fmt::from_fn(|f| github::annotate(f, verdict)))?;
+    }
+    let Some(path) = ci.summary() else { return Ok(()) };
+    let mut page = fmt::from_fn(|f| markdown::write(f, verdict)).to_string();
+    // GitHub drops a summary of more than 1 MiB.
+    page.truncate(page.floor_char_boundary(900_000));
+    let file = std::fs::File::options().create(true).append(true).open(&path);
+    file.and_then(|mut file| writeln!(file, "{page}"))
+        .map_err(|cause| Error::io("write", &path, cause))
+}
+
+pub(crate) fn status_style(status: Status) -> anstyle::Style {
+    match status {
+        Status::Pass => ui::GOOD,
+        Status::Fail => ui::BAD,
+        Status::Unverified | Status::Skipped => ui::UNSURE,
+    }
+}
+
 /// What follows the verdict's word: `1 new finding in 2 changed files (1 old, not counted)`.
-fn summary(verdict: &Verdict) -> String {
+pub(crate) fn summary(verdict: &Verdict) -> String {
     if verdict.files == 0 {
         return "nothing has changed".to_owned();
     }
@@ -82,7 +106,7 @@ fn allowance(allowance: &Allowance) -> String {
 }
 
 /// Users' text on one line, with nothing in it that a terminal or a CI runner would obey.
-fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     text.chars()
         .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() })
         .collect()

@@ -3,10 +3,10 @@
 use std::fmt;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Message, Origin, Renderer, Snippet};
-use pawl_core::{Allowance, Excerpt, Finding, Severity, Status, Verdict};
+use pawl_core::{Allowance, Excerpt, Finding, Severity, Verdict};
 
-use super::{allowance, printable, summary};
-use crate::ui::{BAD, BOLD, DIM, GOOD, UNSURE};
+use super::{allowance, printable, status_style, summary};
+use crate::ui::{BOLD, DIM};
 
 pub(super) fn write(f: &mut fmt::Formatter<'_>, verdict: &Verdict) -> fmt::Result {
     for finding in &verdict.findings {
@@ -41,11 +41,7 @@ pub(super) fn write(f: &mut fmt::Formatter<'_>, verdict: &Verdict) -> fmt::Resul
             )?;
         }
     }
-    let style = match verdict.verdict {
-        Status::Pass => GOOD,
-        Status::Fail => BAD,
-        Status::Unverified | Status::Skipped => UNSURE,
-    };
+    let style = status_style(verdict.verdict);
     writeln!(f, "{style}{}{style:#}{BOLD}: {}{BOLD:#}", verdict.verdict, summary(verdict))
 }
 

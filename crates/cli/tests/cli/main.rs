@@ -1,12 +1,15 @@
 //! The command as users meet it: its words, its exit codes, and what it leaves behind.
 
+mod agent_hooks;
 mod allow;
 mod bad_input;
 mod cache;
+mod ci;
 mod docs;
 mod formats;
 mod hooks;
 mod tools;
+mod watch;
 
 use std::path::{Path, PathBuf};
 
