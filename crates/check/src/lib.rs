@@ -4,16 +4,17 @@
 //! that finds them. `table.rs` lists the checks.
 
 mod allowances;
+mod api;
 mod candidate;
 mod change;
 mod code;
 mod context;
+mod contract;
 mod debt;
 mod engine;
 mod excerpt;
 mod imports;
 mod instructions;
-mod markdown;
 mod migrations;
 mod packages;
 mod policy;
@@ -30,4 +31,5 @@ mod tooling;
 
 pub use context::{Context, Progress};
 pub use engine::check;
+pub use policy::{ignored, written_files};
 pub use table::{rule, rules};

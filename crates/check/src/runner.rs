@@ -22,7 +22,7 @@ pub(crate) fn run(change: &Change<'_>, checks: &[&Check]) -> Vec<(Report, Durati
         jobs.iter().partition(|job| matches!(job.check.run, Run::Tools(_)));
     std::thread::scope(|scope| {
         if let Some(checkout) =
-            change.context.checkout.as_ref().filter(|_| !with_tools.is_empty() && change.len() > 0)
+            change.context.checkout.as_ref().filter(|_| !change.context.fast && !with_tools.is_empty() && change.len() > 0)
         {
             scope.spawn(|| run_tools(&Tooling::new(change, checkout), with_tools));
         }
@@ -49,11 +49,14 @@ fn run_built_in(change: &Change<'_>, jobs: &[&Job<'_>]) {
         (Run::Edit(compare), _) => compare(edit).into(),
         _ => Report::default(),
     });
-    jobs.par_iter().for_each(|job| {
+    let judge = |job: &&Job<'_>| {
         if let Run::Change(judge) = job.check.run {
             job.record(|| judge(change));
         }
-    });
+    };
+    // `contract` waits for the tables of routes that `api` leaves in the cache.
+    jobs.par_iter().filter(|job| job.check.gate() != Gate::Contract).for_each(judge);
+    jobs.iter().filter(|job| job.check.gate() == Gate::Contract).for_each(judge);
 
     // The base matters only to the checks that found something, and mostly none did.
     let scans =

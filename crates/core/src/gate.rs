@@ -38,6 +38,8 @@ gates! {
     Packages = "packages": "A new dependency is the package that was meant.",
     Tamper = "tamper": "Tests and checks are as strong as before.",
     Stubs = "stubs": "No placeholder stands in for working code.",
+    Api = "api": "Routes stay served, guarded and as their clients know them.",
+    Contract = "contract": "Code keeps what its specs promise.",
     Migrations = "migrations": "Migrations keep data and history.",
     Privacy = "privacy": "Credentials and personal data stay out of logs.",
     Instructions = "instructions": "Agents and compilers read what people see.",

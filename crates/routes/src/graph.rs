@@ -3,6 +3,8 @@
 //! A layer is whatever a request passes on its way to a handler: middleware, a dependency, a
 //! decorator or a permission.
 
+use std::collections::BTreeSet;
+
 use crate::eval::{Call, Evaluator, Site, Value};
 use crate::frameworks::Framework;
 use crate::table::Cause;
@@ -86,6 +88,7 @@ impl<'a> Evaluator<'a> {
         nature: Nature,
         site: Site<'a>,
     ) -> (RouterId, Value<'a>) {
+        self.note_progress();
         let id = self.routers.len();
         self.routers.push(Router {
             framework,
@@ -190,6 +193,8 @@ impl<'a> Evaluator<'a> {
     ) {
         let wrapped = self.unwrap(target);
         let item = match wrapped.inner {
+            // Code that reorders a router's routes hands them back to it.
+            inner if inner.router() == Some(router) => return,
             inner if let Some(id) = inner.router() => Item::Mount(id, how),
             Value::Unknown => Item::Unresolved,
             _ => return,
@@ -203,7 +208,25 @@ impl<'a> Evaluator<'a> {
     }
 }
 
+/// `starts`, and every router that is mounted on one of them at any depth.
+pub(crate) fn reachable(routers: &[Router<'_>], mut starts: Vec<RouterId>) -> BTreeSet<RouterId> {
+    let mut seen = BTreeSet::new();
+    while let Some(id) = starts.pop() {
+        if seen.insert(id) {
+            starts.extend(routers[id].mounted());
+        }
+    }
+    seen
+}
+
 impl<'a> Router<'a> {
+    /// The routers that are mounted on this one.
+    pub(crate) fn mounted(&self) -> impl Iterator<Item = RouterId> {
+        self.entries
+            .iter()
+            .filter_map(|it| if let Item::Mount(id, _) = it.item { Some(id) } else { None })
+    }
+
     pub(crate) fn setting(&self, name: &str) -> Option<&'a Call<'a>> {
         self.settings.iter().rfind(|it| it.0 == name).map(|it| it.1)
     }

@@ -11,6 +11,7 @@ mod frameworks;
 mod graph;
 mod openapi;
 mod path;
+mod reach;
 mod serve;
 mod signs;
 mod table;

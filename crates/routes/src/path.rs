@@ -3,6 +3,8 @@
 //! Inside this crate a parameter is `{name}` if it takes any one segment, `{name*}` if it takes
 //! the rest of the path, and `{name!}` if it takes only some values. [`public`] drops the marks.
 
+use std::borrow::Cow;
+
 /// What stands for a part of a string that cannot be known.
 pub(crate) const UNRESOLVED: &str = "{?}";
 
@@ -184,7 +186,14 @@ fn without_quantifier(text: &str) -> &str {
 
 /// The path as it is shown. A secret can be part of a path, and tables are stored.
 pub(crate) fn public(path: &str) -> String {
-    pawl_secrets::redact(&path.replace("*}", "}").replace("!}", "}")).into_owned()
+    let path = path.replace("*}", "}").replace("!}", "}");
+    path.split('/').map(without_secret).collect::<Vec<_>>().join("/")
+}
+
+/// A segment of a path, or a name that was a string in the code.
+pub(crate) fn without_secret(word: &str) -> Cow<'_, str> {
+    const SHORTEST_SECRET: usize = 20;
+    if word.len() < SHORTEST_SECRET { word.into() } else { pawl_secrets::redact(word) }
 }
 
 pub(crate) fn shape(path: &str) -> String {

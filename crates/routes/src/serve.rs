@@ -6,7 +6,7 @@ use crate::detail::{self, dependency};
 use crate::eval::{Evaluator, Site, SiteKey, Value};
 use crate::graph::{Endpoint, Item, Mounting, Nature, RouterId};
 use crate::path::{self, UNRESOLVED};
-use crate::signs::Family;
+use crate::reach::{Reach, starts};
 use crate::table::{self, Cause, Route, Table, Unresolved};
 
 /// The most routers and routes that are visited. Mounts can multiply.
@@ -76,7 +76,8 @@ pub(crate) fn table(evaluator: &mut Evaluator<'_>) -> Table {
     let found = without_repeats(found);
 
     let is_used = |id: &RouterId| {
-        prefixes.contains_key(id) || found.iter().any(|it| it.way.owner == Some(*id))
+        prefixes.contains_key(id) && !evaluator.routers[*id].is_assumed
+            || found.iter().any(|it| it.way.owner == Some(*id))
     };
     let listed: Vec<_> = (0..evaluator.routers.len())
         .filter(|&id| evaluator.routers[id].nature != Nature::Part)
@@ -123,61 +124,12 @@ pub(crate) fn table(evaluator: &mut Evaluator<'_>) -> Table {
             framework: router.framework.name.to_owned(),
             file: router.site.path().to_owned(),
             line: router.site.line(),
-            variable: router.variable.map(|it| pawl_secrets::redact(it).into_owned()),
+            variable: router.variable.map(|it| path::without_secret(it).into_owned()),
             is_entry_point: starts.contains(&(id, Reach::Root)),
             prefix: prefixes.get(&id).map(|it| path::public(it)),
         }
     });
     Table { routers: routers.collect(), routes, unresolved }
-}
-
-/// How requests come to a router that nothing was seen to mount.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Reach {
-    Root,
-    Unknown,
-    Unserved,
-}
-
-fn starts(evaluator: &Evaluator<'_>) -> Vec<(RouterId, Reach)> {
-    let routers =
-        || evaluator.routers.iter().enumerate().filter(|(_, it)| evaluator.stands(it.run));
-    let entries = || {
-        routers()
-            .flat_map(|(_, it)| it.entries.iter().map(move |entry| (it, entry)))
-            .filter(|it| evaluator.stands(it.1.run))
-    };
-    let mounted: FxHashSet<_> = entries()
-        .filter_map(|it| if let Item::Mount(id, _) = it.1.item { Some(id) } else { None })
-        .collect();
-    let unresolved = entries()
-        .filter(|it| matches!(it.1.item, Item::Unresolved))
-        .map(|it| it.0.framework.family);
-    let doubts: FxHashSet<Family> = unresolved.chain(evaluator.doubts.iter().copied()).collect();
-    let is_app = |it: &crate::graph::Router<'_>| {
-        !it.is_assumed
-            && (it.nature == Nature::App || it.nature == Nature::Either && it.has_escaped)
-    };
-    let with_app: FxHashSet<_> =
-        routers().filter(|it| is_app(it.1)).map(|it| it.1.framework.name).collect();
-
-    let starts = routers().filter(|(id, _)| !mounted.contains(id)).map(|(id, router)| {
-        let is_doubtful = doubts.contains(&router.framework.family);
-        let reach = match router.nature {
-            _ if is_app(router) => Reach::Root,
-            Nature::Part if router.framework.name == "django" && !is_doubtful => Reach::Unserved,
-            Nature::Part => Reach::Unknown,
-            // With no app in sight this is a library, whose routers are its entry points.
-            _ if !with_app.contains(router.framework.name) => Reach::Root,
-            Nature::App if is_doubtful => Reach::Root,
-            _ if is_doubtful || router.has_escaped => Reach::Unknown,
-            _ => Reach::Unserved,
-        };
-        (id, reach)
-    });
-    let mut starts: Vec<_> = starts.collect();
-    starts.sort_by_key(|it| it.1);
-    starts
 }
 
 impl<'a> Walk<'_, 'a> {

@@ -6,6 +6,7 @@
 use std::sync::LazyLock;
 
 use memchr::memmem;
+use pawl_core::words::listed;
 use pawl_index::{File, paths};
 use pawl_syntax::{Kind, Language, Node, Role};
 use rustc_hash::FxHashSet;
@@ -54,6 +55,7 @@ impl Family {
 }
 
 struct Vocabulary {
+    family: Family,
     calls: FxHashSet<&'static [u8]>,
     verbs: FxHashSet<&'static [u8]>,
 }
@@ -67,13 +69,38 @@ impl Vocabulary {
                 .map(str::as_bytes)
                 .collect()
         };
-        Self { calls: words(|it| it.calls), verbs: words(|it| it.verbs) }
+        Self { family, calls: words(|it| it.calls), verbs: words(|it| it.verbs) }
     }
 
-    /// Whether a call of `name` is set-up code. A verb is, if `is_about_routes`.
-    fn knows(&self, name: &[u8], is_about_routes: impl FnOnce() -> bool) -> bool {
-        self.calls.contains(name) || self.verbs.contains(name) && is_about_routes()
+    /// Whether a call of `name` is set-up code. For a verb, that depends on how it is called.
+    fn knows(&self, name: &[u8], manner: impl FnOnce() -> Manner) -> bool {
+        self.calls.contains(name)
+            || self.verbs.contains(name) && {
+                let Manner { is_decorator, has_path, is_on_router } = manner();
+                let is_bare = is_on_router.is_none();
+                let is_on_router = is_on_router == Some(true);
+                // Python declares with decorators, and its other calls of these names are a client's.
+                match self.family {
+                    Family::Python
+                        if name.starts_with(b"add_") || matches!(name, b"mount" | b"register") =>
+                    {
+                        is_on_router
+                    }
+                    Family::Python => {
+                        is_decorator && !is_bare || has_path && (is_bare || is_on_router)
+                    }
+                    _ => has_path || is_on_router,
+                }
+            }
     }
+}
+
+struct Manner {
+    is_decorator: bool,
+    /// Whether the first argument is a string that starts with a slash.
+    has_path: bool,
+    /// Whether the receiver is named like a router, if there is one.
+    is_on_router: Option<bool>,
 }
 
 /// Whether a variable of this name is likely to hold a router.
@@ -120,15 +147,22 @@ fn has_set_up_call(text: &[u8], vocabulary: &Vocabulary) -> bool {
     memchr::memchr_iter(b'(', text).any(|at| {
         let (before, name) = split_last_word(without_suffixes(&text[..at]));
         vocabulary.knows(name, || {
-            let line = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+            let line = before[before.len().saturating_sub(200)..]
+                .rsplit(|&byte| byte == b'\n')
+                .next()
+                .unwrap_or_default();
             let argument = text[at + 1..].trim_ascii_start();
             let argument =
                 argument.strip_prefix(b"f").or(argument.strip_prefix(b"[")).unwrap_or(argument);
-            let receiver =
-                before.strip_suffix(b".").map(|it| split_last_word(it.trim_ascii_end()).1);
-            matches!(argument, [b'"' | b'\'' | b'`', b'/', ..])
-                || receiver
-                    .is_some_and(|it| names_router(it) || line.trim_ascii_start().starts_with(b"@"))
+            let receiver = before
+                .strip_suffix(b".")
+                .or(before.strip_suffix(b"::"))
+                .map(|it| split_last_word(it.trim_ascii_end()).1);
+            Manner {
+                is_decorator: line.trim_ascii_start().starts_with(b"@"),
+                has_path: matches!(argument, [b'"' | b'\'' | b'`', b'/', ..]),
+                is_on_router: receiver.map(names_router),
+            }
         })
     })
 }
@@ -159,17 +193,34 @@ pub(crate) fn is_set_up_call(call: Node<'_>, family: Family) -> bool {
     let Some(callee) = callee(call) else { return false };
     family.vocabulary().knows(callee.label().as_bytes(), || {
         let first = call.arguments().next().and_then(|it| it.walk().take(2).find_map(Node::as_str));
-        first.is_some_and(|path| path.starts_with('/'))
-            || call.role() == Role::Decorator
-            || callee.value().is_some_and(|receiver| names_router(receiver.last_name().as_bytes()))
+        Manner {
+            is_decorator: call.role() == Role::Decorator,
+            has_path: first.is_some_and(|path| path.starts_with('/')),
+            is_on_router: callee.value().map(|it| names_router(it.last_name().as_bytes())),
+        }
     })
 }
 
 /// Whether the body of a function, or a class, has set-up code.
 pub(crate) fn is_set_up(definition: Node<'_>, family: Family) -> bool {
     let is_main = matches!(family, Family::Go | Family::Rust) && definition.label() == "main";
+    let is_factory = listed("create_app make_app build_app createApp buildApp", definition.label());
+    let is_router = definition
+        .all(Role::Base)
+        .any(|it| listed("Flask Quart Blueprint FastAPI APIRouter Starlette Hono", it.label()));
     let body = definition.child(Role::Body).unwrap_or(definition);
-    is_main || body.find(Kind::Call).any(|call| is_set_up_call(call, family))
+    is_main
+        || is_factory
+        || is_router
+        || body.walk().any(|node| match node.kind() {
+            Kind::Call => is_set_up_call(node, family),
+            // `partial(app.register_blueprint, …)`.
+            Kind::Member if node.role() == Role::Argument => {
+                family == Family::Python
+                    && family.vocabulary().calls.contains(node.label().as_bytes())
+            }
+            _ => false,
+        })
 }
 
 /// Whether an application may start in this file. Tests and examples build apps that nobody serves.

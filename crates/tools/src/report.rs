@@ -12,6 +12,8 @@ pub struct Report {
     pub tests: Vec<TestResult>,
     /// For each file, its executable lines and whether a test ran them.
     pub coverage: BTreeMap<String, BTreeMap<u32, bool>>,
+    /// The output of a command that is run for that alone.
+    pub printed: String,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -21,7 +21,7 @@ use crate::change::Change;
 
 /// What the gates share in one check.
 pub(crate) struct Tooling<'a> {
-    change: &'a Change<'a>,
+    pub(crate) change: &'a Change<'a>,
     pub(crate) workshop: Workshop<'a>,
     affected: OnceLock<Affected>,
 }
@@ -99,7 +99,7 @@ pub(crate) fn concurrently<I: Send, T: Send>(
 }
 
 /// A tool that gave no report.
-fn gap(job: &Job, Failure { what, words, cure }: Failure) -> Gap {
+pub(crate) fn gap(job: &Job, Failure { what, words, cure }: Failure) -> Gap {
     Gap {
         detail: Some(words).filter(|it| !it.is_empty()),
         ..Gap::new(job.gate, None, format!("{job} {what}"), cure)

@@ -8,13 +8,17 @@ use crate::ui::{BOLD, DIM, UNSURE, Ui};
 
 /// List the routes that the code serves, with their guards
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// Read only the code, even if a command is configured to print OpenAPI
+    #[arg(long)]
+    fast: bool,
+}
 
 /// A longer path does not widen its column.
 const MAX_WIDTH: usize = 60;
 
-pub(crate) fn run(_: Args, ui: &Ui) -> Result<Exit> {
-    let table = routes::run(&ui.workspace()?)?;
+pub(crate) fn run(args: Args, ui: &Ui) -> Result<Exit> {
+    let table = routes::run(&ui.workspace()?, args.fast)?;
     ui.show(&table, |f| list(f, &table))?;
     Ok(Exit::Done)
 }

@@ -31,7 +31,7 @@ const WRAPPERS: &[&str] = &[
 
 impl Field {
     pub(crate) fn new(name: &str, required: bool) -> Self {
-        Self { name: pawl_secrets::redact(name).into_owned(), required, is_expanded: false }
+        Self { name: crate::path::without_secret(name).into_owned(), required, is_expanded: false }
     }
 
     /// This field, and then those of the object that it holds.

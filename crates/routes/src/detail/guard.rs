@@ -25,14 +25,16 @@ const MAX_DEPTH: usize = 3;
 
 /// What a function does, with the functions that it calls.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Evidence {
+pub(super) struct Evidence<'a> {
     reads_credentials: bool,
     refuses: bool,
     /// Whether it can end a request in some way, if not plainly with 401 or 403.
     may_refuse: bool,
     /// Whether it hands its work to a guard.
     is_guard: bool,
-    reads_path: bool,
+    lets_strangers_by: bool,
+    /// The `if` that tests the request's path.
+    path_test: Option<Site<'a>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,7 +65,7 @@ pub(super) fn judge<'a>(this: &mut Evaluator<'a>, details: &Details<'a>, route: 
         let is_open = name.ends_with("OrReadOnly") && !route.is_mutation()
             || is_exempt && name == "LoginRequiredMiddleware";
         if !is_open {
-            collect(this, layer, 0, &mut found);
+            collect(this, layer, &route.path, 0, &mut found);
         }
     }
     let answer = found.iter().map(|it| it.0).max().unwrap_or(Answer::No);
@@ -79,37 +81,52 @@ pub(super) fn judge<'a>(this: &mut Evaluator<'a>, details: &Details<'a>, route: 
 fn collect<'a>(
     this: &mut Evaluator<'a>,
     layer: Value<'a>,
+    path: &str,
     depth: usize,
     found: &mut Vec<(Answer, &'a str)>,
 ) {
     let defined = this.definition_of(layer);
     let dependency = dependency::target(defined);
     let (start, value) = (found.len(), dependency.unwrap_or(layer));
-    let mut answer = answer(this, value, dependency.is_some());
+    let mut answer = answer(this, value, Some(path).filter(|_| dependency.is_none()));
     if let Some(function) = dependency
         .filter(|_| depth < 6 && start < 200)
         .and_then(|it| dependency::function(this, it))
     {
         dependency::of_parameters(this, function)
             .into_iter()
-            .for_each(|it| collect(this, it, depth + 1, found));
+            .for_each(|it| collect(this, it, path, depth + 1, found));
         // What only passes on a guard's result is no guard of its own.
         if answer == Answer::Maybe && found[start..].iter().any(|it| it.0 == Answer::Yes) {
             answer = Answer::No;
         }
     }
     if answer != Answer::No {
-        let name =
-            [name_of(value), name_of(this.force(value))].into_iter().find(|it| !it.is_empty());
-        found.insert(start, (answer, name.unwrap_or("middleware")));
+        found.insert(start, (answer, guard_name(this, value)));
     }
 }
 
-fn answer<'a>(this: &mut Evaluator<'a>, layer: Value<'a>, is_dependency: bool) -> Answer {
+fn guard_name<'a>(this: &mut Evaluator<'a>, layer: Value<'a>) -> &'a str {
+    let name = match (name_of(layer), this.force(layer)) {
+        ("method_decorator", Value::Call(call)) => name_of(call.at(0)),
+        ("dispatch", Value::Function(it)) => it.owner.map_or("", Definition::name),
+        ("", forced) => name_of(forced),
+        (name, _) => name,
+    };
+    if name.is_empty() { "middleware" } else { name }
+}
+
+/// `path` is the route's, for middleware; a dependency is there only for routes that it is meant for.
+fn answer<'a>(this: &mut Evaluator<'a>, layer: Value<'a>, path: Option<&str>) -> Answer {
+    let is_dependency = path.is_none();
     let defined = this.definition_of(layer);
     let names = [name_of(layer), name_of(defined)];
     if names.iter().any(|name| this.memos.configured_guards.iter().any(|it| it == name)) {
         return Answer::Yes;
+    }
+    if !is_dependency && names.iter().any(|it| mentions(it, "optional maybe cors crossorigin csrf"))
+    {
+        return Answer::No;
     }
     let is_named = names.iter().any(|it| sounds_like_guard(it));
     // A factory holds the function that it makes, so it is read in its place.
@@ -132,15 +149,37 @@ fn answer<'a>(this: &mut Evaluator<'a>, layer: Value<'a>, is_dependency: bool) -
     let is_guard = evidence.is_guard
         || evidence.refuses && evidence.reads_credentials
         || is_named && (evidence.refuses || evidence.may_refuse);
-    let is_app_wide =
-        !is_dependency && this.force(subject).router().is_none() && evidence.reads_path;
+
     match () {
-        // Middleware that looks at the path may guard some routes and not others.
-        _ if is_guard && is_app_wide => Answer::Maybe,
+        _ if is_guard && let Some((test, path)) = evidence.path_test.zip(path) => {
+            for_path(this, test, path)
+        }
+        _ if is_guard && evidence.lets_strangers_by && !is_dependency => Answer::No,
         _ if is_guard => Answer::Yes,
         _ if is_named && evidence.reads_credentials => Answer::Maybe,
         _ => wrapped_guard(this, defined),
     }
+}
+
+/// The answer of a guard that first looks at the request's path, in the `if` at `test`.
+fn for_path<'a>(this: &mut Evaluator<'a>, test: Site<'a>, path: &str) -> Answer {
+    let (Some(condition), Some(body)) =
+        (test.node.child(Role::Condition), test.node.child(Role::Body))
+    else {
+        return Answer::Maybe;
+    };
+    let parts = condition.walk().filter(|it| matches!(it.kind(), Kind::String | Kind::Name));
+    let values: Vec<_> = parts.map(|it| this.evaluate(test.at(it))).collect();
+    let values = this.flatten(&values);
+    let mut listed: Vec<_> = values.into_iter().map(|it| this.text(it)).collect();
+    listed.retain(|it| it.starts_with('/'));
+    if listed.is_empty() || path.is_empty() {
+        return Answer::Maybe;
+    }
+    let is_negated = condition.walk().any(|it| matches!(it.label(), "!" | "!=" | "!==" | "not in"));
+    let is_listed = listed.iter().any(|&it| it == path || it != "/" && path.contains(it));
+    let holds = is_listed != is_negated;
+    if holds == Evidence::of(body).refuses { Answer::Yes } else { Answer::No }
 }
 
 /// A package's layer is judged by its name, and by what it is given.
@@ -165,13 +204,13 @@ fn wrapped_guard<'a>(this: &mut Evaluator<'a>, layer: Value<'a>) -> Answer {
             this.force(argument),
             Value::Function(_) | Value::Class(_) | Value::External(_) | Value::Call(_)
         );
-        is_layer.then(|| this.step(|this| answer(this, argument, false)))?
+        is_layer.then(|| this.step(|this| answer(this, argument, Some(""))))?
     });
     answers.max().unwrap_or(Answer::No)
 }
 
 /// What a class does as middleware, a permission, a guard or an extractor.
-fn class_evidence<'a>(this: &mut Evaluator<'a>, class: &'a Definition<'a>) -> Evidence {
+fn class_evidence<'a>(this: &mut Evaluator<'a>, class: &'a Definition<'a>) -> Evidence<'a> {
     let mut all = Evidence::default();
     for name in [
         "__call__",
@@ -183,7 +222,10 @@ fn class_evidence<'a>(this: &mut Evaluator<'a>, class: &'a Definition<'a>) -> Ev
         "from_request",
     ] {
         if let Value::Function(method) = this.get(Value::Class(class), name) {
-            all.add(evidence(this, method, 0));
+            let own = evidence(this, method, 0);
+            all.add(own);
+            all.path_test = all.path_test.or(own.path_test);
+            all.lets_strangers_by |= own.lets_strangers_by;
             // These refuse by returning false.
             all.refuses |= matches!(name, "has_permission" | "canActivate");
         }
@@ -199,7 +241,7 @@ fn class_evidence<'a>(this: &mut Evaluator<'a>, class: &'a Definition<'a>) -> Ev
     all
 }
 
-impl Evidence {
+impl Evidence<'_> {
     fn add(&mut self, other: Self) {
         self.reads_credentials |= other.reads_credentials;
         self.refuses |= other.refuses;
@@ -222,7 +264,6 @@ impl Evidence {
                         || mentions(label, CREDENTIAL_WORDS) && !mentions(label, "agent csrf");
                     evidence.may_refuse |=
                         node.role() == Role::Callee && mentions(label, "redirect abort");
-                    evidence.reads_path |= is_path_test(node);
                 }
                 _ => {}
             }
@@ -239,12 +280,37 @@ fn is_docstring(node: Node<'_>) -> bool {
     node.is(Kind::String) && node.parent().is_some_and(|it| it.is(Kind::Block))
 }
 
-/// Whether `node` is the request's path, in a condition or on its way into a variable.
-fn is_path_test(node: Node<'_>) -> bool {
-    let mut above = node.ancestors().take_while(|it| !it.is(Kind::Block));
-    matches!(node.label(), "path" | "Path" | "pathname" | "originalUrl" | "endpoint" | "FullPath")
-        && !node.is(Kind::Parameter)
-        && above.any(|it| it.role() == Role::Condition || it.is(Kind::Assign))
+/// The first `if` that compares the request's path with something.
+fn path_test(function: Node<'_>) -> Option<Node<'_>> {
+    let is_path = |it: Node<'_>| {
+        matches!(
+            it.label(),
+            "path" | "Path" | "pathname" | "url" | "originalUrl" | "endpoint" | "FullPath"
+        )
+    };
+    function
+        .find(Kind::If)
+        .find(|it| it.child(Role::Condition).is_some_and(|it| it.walk().any(is_path)))
+}
+
+/// Whether middleware begins by passing on any request that has no credentials, or that is not for
+/// some route of its own.
+fn lets_strangers_by(function: Node<'_>) -> bool {
+    let is_absence = |it: Node<'_>| {
+        let names = || it.walk().filter(|it| !it.is(Kind::Unary)).map(Node::label);
+        it.label() == "!"
+            && names().any(|it| mentions(it, "token header cookie route"))
+            && !names().any(|it| mentions(it, "enable config setting env require invalid expired"))
+    };
+    let is_next = |it: Node<'_>| match it.last_name() {
+        "next" | "Next" => it.arguments().all(|it| mentions(it.label(), "req")),
+        name => matches!(name, "app" | "call_next" | "ServeHTTP" | "get_response"),
+    };
+    let mut early = function.find(Kind::If).take_while(|it| !Evidence::of(*it).refuses);
+    early.any(|it| {
+        it.child(Role::Condition).is_some_and(|it| it.walk().any(is_absence))
+            && it.child(Role::Body).is_some_and(|it| it.find(Kind::Call).any(is_next))
+    })
 }
 
 /// Whether a function, by itself, reads credentials and can refuse the request.
@@ -256,13 +322,21 @@ pub fn checks_caller(function: Node<'_>) -> bool {
             .any(|it| it.role() != Role::Decorator && sounds_like_guard(it.last_name()))
 }
 
-fn evidence<'a>(this: &mut Evaluator<'a>, function: &'a Definition<'a>, depth: usize) -> Evidence {
+fn evidence<'a>(
+    this: &mut Evaluator<'a>,
+    function: &'a Definition<'a>,
+    depth: usize,
+) -> Evidence<'a> {
     let key = (function.site.key(), depth);
     if let Some(&known) = this.memos.guards.get(&key) {
         return known;
     }
     let site = body_site(this, function);
-    let mut found = Evidence::of(site.node);
+    let mut found = Evidence {
+        path_test: path_test(site.node).map(|it| site.at(it)),
+        lets_strangers_by: lets_strangers_by(site.node),
+        ..Evidence::of(site.node)
+    };
     if depth < MAX_DEPTH && !(found.refuses && found.reads_credentials) {
         helpers(site)
             .for_each(|helper| found.add(helper_evidence(this, site.at(helper), depth + 1)));
@@ -293,7 +367,7 @@ fn helpers(site: Site<'_>) -> impl Iterator<Item = Node<'_>> {
     })
 }
 
-fn helper_evidence<'a>(this: &mut Evaluator<'a>, helper: Site<'a>, depth: usize) -> Evidence {
+fn helper_evidence<'a>(this: &mut Evaluator<'a>, helper: Site<'a>, depth: usize) -> Evidence<'a> {
     let name = helper.node.label();
     if helper.node.walk().any(|it| it.is(Kind::Call)) {
         return Evidence::default();

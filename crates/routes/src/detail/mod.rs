@@ -39,7 +39,7 @@ pub(crate) struct Details<'a> {
 /// Answers that many routes share.
 #[derive(Default)]
 pub(crate) struct Memos<'a> {
-    guards: FxHashMap<(SiteKey<'a>, usize), guard::Evidence>,
+    guards: FxHashMap<(SiteKey<'a>, usize), guard::Evidence<'a>>,
     fields: FxHashMap<(SiteKey<'a>, usize), Option<Vec<Field>>>,
     /// The functions that the configuration names as guards.
     pub(crate) configured_guards: &'a [String],

@@ -32,7 +32,7 @@ pub(crate) fn of_handler<'a>(this: &mut Evaluator<'a>, handler: &'a Definition<'
     let body = handler.site.node.child(Role::Body)?;
     let mut statuses: Vec<_> =
         body.walk().filter_map(stated).filter(|it| (200..300).contains(it)).collect();
-    if body.walk().any(|it| answers_plainly(it, handler.site.family())) {
+    if body.walk().any(|it| answers_plainly(it, handler.site.node, handler.site.family())) {
         statuses.push(200);
     }
     statuses.dedup();
@@ -68,8 +68,14 @@ fn is_one_of(words: &str, word: &str) -> bool {
     words.split(' ').any(|it| it == word)
 }
 
+/// Whether `handler` itself returns `node`.
+fn is_handlers_own(node: Node<'_>, handler: Node<'_>) -> bool {
+    node.parent().is_some_and(|it| it.is(Kind::Return))
+        && node.ancestors().find(|it| it.is(Kind::Function)) == Some(handler)
+}
+
 /// Whether `node` sends a response and leaves its status as it is.
-fn answers_plainly(node: Node<'_>, family: Family) -> bool {
+fn answers_plainly(node: Node<'_>, handler: Node<'_>, family: Family) -> bool {
     let sets_status_apart = || {
         let mut earlier = node
             .ancestors()
@@ -105,7 +111,13 @@ fn answers_plainly(node: Node<'_>, family: Family) -> bool {
                 || node.last_name().ends_with("Response") && node.arguments().count() > 1;
             is_returned && is_response && !has_status
         }
-        (Kind::Map, Family::Python) => node.parent().is_some_and(|it| it.is(Kind::Return)),
+        (Kind::Call, Family::Rust) => {
+            node.last_name() == "Json" && node.parent().is_some_and(|it| !it.is(Kind::List))
+        }
+        (Kind::Map, Family::Python | Family::Script) if is_handlers_own(node, handler) => {
+            !sets_status_apart()
+        }
+
         _ => false,
     }
 }

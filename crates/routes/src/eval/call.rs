@@ -37,8 +37,9 @@ impl<'a> Evaluator<'a> {
                 true
             }
             Value::Function(it) => {
-                let is_near = it.site.scope.module.is_set_up
-                    || it.site.scope.level != Level::Module && it.owner.is_none();
+                let is_local = it.site.scope.level != Level::Module && it.owner.is_none();
+                let is_near = is_local
+                    || it.site.scope.module.is_set_up && it.site.family() != Family::Python;
                 !self.context.is_idle && is_near && is_small(it.site.node)
             }
             Value::Class(it) => is_urgent || it.is_set_up,
@@ -77,7 +78,9 @@ impl<'a> Evaluator<'a> {
         let is_set_up = || {
             node.is(Kind::Call) && signs::is_set_up_call(node, family)
                 || self.runs.names.contains(name)
-                || matches!(name, "forEach" | "append" | "push" | "extend")
+                || name == "forEach"
+                || matches!(call.at(0), Value::Function(callback) if callback.is_set_up)
+                || matches!(name, "append" | "push" | "extend") && node.chain().len() == 2
                 || matches!(call.callee.peek(), Value::Function(_))
                     && call.callee.origin().is_some()
         };
@@ -139,7 +142,10 @@ impl<'a> Evaluator<'a> {
 
     fn call_method(&mut self, receiver: Value<'a>, name: &'a str, call: &'a Call<'a>) -> Value<'a> {
         if let Some(id) = receiver.router() {
-            if matches!(name, "__init__" | "constructor") {
+            self.note_progress();
+            if name == "then" {
+                return self.call_now(call.at(0), vec![receiver], call.site);
+            } else if matches!(name, "__init__" | "constructor") {
                 return Value::Null;
             }
             if let Some(result) =
@@ -219,11 +225,16 @@ impl<'a> Evaluator<'a> {
         self.read(site);
         self.runs.call(site.key(), self.context.run);
         self.stack.push(site.node);
-        let result = self.within(Context { is_idle: false, ..self.context }, |this| {
-            let scope = this.method_scope(function);
-            this.bind_arguments(function, call, scope);
-            this.body(Site { node, scope })
-        });
+        let run = |this: &mut Self| {
+            this.within(Context { is_idle: false, ..this.context }, |this| {
+                let scope = this.method_scope(function);
+                this.bind_arguments(function, call, scope);
+                this.body(Site { node, scope })
+            })
+        };
+        let holds_router = function.this.is_some_and(|it| it.held_router(1).is_some());
+        let is_errand = !function.is_set_up && !holds_router && !passes_router(call);
+        let result = if is_errand { self.errand(site, run) } else { self.in_full(run) };
         self.stack.pop();
         result
     }
@@ -306,7 +317,7 @@ impl<'a> Evaluator<'a> {
         let mut wrapped = Wrapped { inner: value, wrappers: Vec::new() };
         for _ in 0..16 {
             let value = self.definition_of(wrapped.inner);
-            let Some((call, inner)) =
+            let Some((call, position)) =
                 value.origin().and_then(|call| Some((call, self.wrapped_argument(call)?)))
             else {
                 wrapped.inner = self.force(value);
@@ -315,13 +326,16 @@ impl<'a> Evaluator<'a> {
                 }
                 break;
             };
+            let inner = call.at(position);
             // A function that is given a router and gives one back has done its own mounting.
             if self.force(inner).router().is_some() && self.force(value).router().is_some() {
                 wrapped.inner = self.force(value);
                 break;
             }
-            wrapped.wrappers.push(if call.arguments.len() + call.keywords.len() > 1 {
-                value
+            let mut rest = call.clone();
+            rest.arguments.remove(position);
+            wrapped.wrappers.push(if rest.values().count() > 0 {
+                Value::Call(self.keep_call(rest))
             } else {
                 call.callee
             });
@@ -344,11 +358,12 @@ impl<'a> Evaluator<'a> {
         value
     }
 
-    fn wrapped_argument(&mut self, call: &'a Call<'a>) -> Option<Value<'a>> {
+    /// The position of the function or router that `call` wraps.
+    fn wrapped_argument(&mut self, call: &'a Call<'a>) -> Option<usize> {
         if call.site.node.last_name() == "as_view" {
             return None;
         }
-        call.arguments.iter().rev().copied().find(|&argument| {
+        call.arguments.iter().rposition(|&argument| {
             let found = self.definition_of(argument);
             let is_view = found.origin().is_some_and(|it| it.site.node.last_name() == "as_view");
             is_view

@@ -121,7 +121,9 @@ impl<'a> Evaluator<'a> {
         let scope = &*self.heap.scopes.alloc(scope);
         let context = Context { is_idle: !class.is_set_up, is_conditional: false, ..self.context };
         self.within(context, |this| {
-            site.node.items().for_each(|node| this.define_member(class, Site { node, scope }));
+            this.bounded(site, |this| {
+                site.node.items().for_each(|node| this.define_member(class, Site { node, scope }))
+            });
         });
         bases
     }
@@ -233,7 +235,9 @@ impl<'a> Evaluator<'a> {
         let node = function.site.node;
         match (function.site.family(), owner) {
             _ if has_decorator(node, "staticmethod") => function,
-            _ if has_decorator(node, "classmethod") => self.bind(function, Value::Class(class)),
+            _ if has_decorator(node, "classmethod") || has_decorator(node, "classonlymethod") => {
+                self.bind(function, Value::Class(class))
+            }
             (Family::Python | Family::Rust | Family::Go, Value::Class(_)) => function,
             _ => self.bind(function, owner),
         }

@@ -31,6 +31,13 @@ impl<'a> Evaluator<'a> {
         if let Some((_, function)) = function(name) {
             return function(self, call);
         }
+        if name.ends_with(".__init__") {
+            self.initialize_external(
+                call.at(0),
+                &Call { arguments: call.from(1).to_vec(), ..call.clone() },
+            );
+            return Value::Null;
+        }
         self.call_framework(name, call).unwrap_or_else(|| {
             self.escape(&call.values().collect::<Vec<_>>(), false);
             Value::Call(call)

@@ -50,6 +50,8 @@ impl<'a> Evaluator<'a> {
         match owner {
             Value::Later(_) => return self.later(Work::Member(owner, name, site)),
             Value::Unknown => return owner,
+            // Whatever a class makes of itself here, the view answers with the class's methods.
+            Value::Class(_) if name == "as_view" => return self.method(owner, name),
             // Reading from nothing fails at run time, unless it is written `?.`.
             Value::Null => return if is_script { owner } else { Value::Unknown },
             Value::External(_) if is_script && name == "default" => return owner,
@@ -163,7 +165,8 @@ impl<'a> Evaluator<'a> {
             fallback => self.step(|this| this.defined_member(fallback, name))?,
         });
         object.is_being_searched.set(false);
-        found.or(is_open.then_some(Value::Unknown))
+        // A router keeps its own methods, whatever else is stored in it.
+        found.or((is_open && object.router.get().is_none()).then_some(Value::Unknown))
     }
 
     pub(super) fn index(&mut self, owner: Value<'a>, key: Value<'a>, site: Site<'a>) -> Value<'a> {

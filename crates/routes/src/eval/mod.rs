@@ -35,6 +35,11 @@ use crate::table::{Cause, Unresolved};
 
 /// The most steps for one top-level statement, one uncalled function or one route's details.
 const MAX_STEPS: usize = 400_000;
+/// The most steps for a function that is run only for its value. Most that take more read settings
+/// from outside, and would give nothing known.
+const MAX_ERRAND_STEPS: usize = 3_000;
+/// What opening a file counts for.
+const STEPS_PER_FILE: usize = 300;
 /// The most steps in all.
 const MAX_TOTAL_STEPS: usize = 8_000_000;
 /// How deep expressions, calls and imports may nest together.
@@ -61,9 +66,12 @@ pub(crate) struct Evaluator<'a> {
     stack: Vec<Node<'a>>,
     /// The variables that were assigned under an unknown condition, with what they held before.
     journal: Vec<(&'a Object<'a>, &'a str, Option<Value<'a>>)>,
+    /// The functions that ran out of steps on an errand.
+    overlong: FxHashSet<SiteKey<'a>>,
     nesting: usize,
     steps: usize,
     step_limit: usize,
+    errand_limit: Option<usize>,
 }
 
 /// The circumstances of the code that is running.
@@ -104,9 +112,11 @@ impl<'a> Evaluator<'a> {
             frame: statement::Frame::default(),
             stack: Vec::new(),
             journal: Vec::new(),
+            overlong: FxHashSet::default(),
             nesting: 0,
             steps: 0,
             step_limit: MAX_STEPS,
+            errand_limit: None,
         }
     }
 
@@ -181,7 +191,7 @@ impl<'a> Evaluator<'a> {
     pub(crate) fn bounded<T>(&mut self, site: Site<'a>, work: impl FnOnce(&mut Self) -> T) -> T {
         let (start, limit) = (self.steps, self.step_limit);
         self.step_limit = MAX_TOTAL_STEPS.min(start + MAX_STEPS);
-        let result = work(self);
+        let result = self.in_full(work);
         if self.steps >= self.step_limit && start < MAX_TOTAL_STEPS {
             self.unresolved(Cause::Bound, site);
         }
@@ -189,9 +199,49 @@ impl<'a> Evaluator<'a> {
         result
     }
 
+    /// Runs a function that is needed only for its value, and gives up early.
+    fn errand(
+        &mut self,
+        function: Site<'a>,
+        work: impl FnOnce(&mut Self) -> Value<'a>,
+    ) -> Value<'a> {
+        if self.overlong.contains(&function.key()) {
+            return Value::Unknown;
+        }
+        // In a set-up file it may well go on to touch a router.
+        let allowance = MAX_ERRAND_STEPS * if function.scope.module.is_set_up { 10 } else { 1 };
+        let (outer, start) = (self.errand_limit, self.steps);
+        let own = outer.unwrap_or(usize::MAX).min(start + allowance);
+        self.errand_limit = Some(own);
+        let (result, is_cut_short) = (work(self), self.is_spent());
+        let extension = self.errand_limit.map_or(0, |limit| limit - own);
+        self.errand_limit = outer.map(|limit| limit + extension);
+        if is_cut_short && self.steps >= start + allowance {
+            self.overlong.insert(function.key());
+        }
+        if is_cut_short { Value::Unknown } else { result }
+    }
+
+    /// Runs `work`, which must not be left half done, apart from any errand that led to it.
+    fn in_full<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (start, limit) = (self.steps, self.errand_limit.take());
+        let result = work(self);
+        self.errand_limit = limit.map(|limit| limit + (self.steps - start));
+        result
+    }
+
+    /// Gives the errand under way more steps, since it has led to something.
+    pub(crate) fn note_progress(&mut self) {
+        self.errand_limit = self.errand_limit.map(|limit| limit.max(self.steps + MAX_ERRAND_STEPS));
+    }
+
+    fn is_spent(&self) -> bool {
+        self.steps >= self.step_limit.min(self.errand_limit.unwrap_or(usize::MAX))
+    }
+
     /// Runs `work` one level deeper, unless a bound has been reached.
     pub(crate) fn step<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if self.steps >= self.step_limit || self.nesting >= MAX_NESTING {
+        if self.is_spent() || self.nesting >= MAX_NESTING {
             return None;
         }
         self.steps += 1;
@@ -229,7 +279,8 @@ impl<'a> Evaluator<'a> {
         });
         self.journal.truncate(journal);
         let result = result.unwrap_or(Value::Unknown);
-        later.state.set(State::Done(result));
+        // What was cut short may be needed again by somebody with steps to spare.
+        later.state.set(if self.is_spent() { State::Waiting } else { State::Done(result) });
         result
     }
 
@@ -280,10 +331,28 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The items of a list, at any depth, or else the value itself.
+    /// Both sides of a choice that stays open, unless they are text.
+    fn undecided(&mut self, value: Value<'a>) -> Option<[Value<'a>; 2]> {
+        let Value::Later(&Later { work: Work::Choice(condition, then, otherwise), .. }) = value
+        else {
+            return None;
+        };
+        let is_open = self.force(condition).truth().is_none();
+        let mut is_thing = |it| {
+            matches!(self.definition_of(it), Value::Class(_) | Value::Function(_) | Value::Later(_))
+                && !matches!(self.force(it), Value::Str(_) | Value::Unknown)
+        };
+        (is_open && is_thing(then) && is_thing(otherwise)).then_some([then, otherwise])
+    }
+
+    /// The items of a list, at any depth, or else the value itself. Either side of a choice may be there.
     pub(crate) fn flatten(&mut self, values: &[Value<'a>]) -> Vec<Value<'a>> {
         let mut flat = Vec::new();
         for &value in values {
+            if let Some(both) = self.undecided(value) {
+                flat.extend(self.step(|this| this.flatten(&both)).unwrap_or_default());
+                continue;
+            }
             match self.force(value) {
                 Value::List(items) => {
                     let items = items.borrow().clone();
@@ -303,13 +372,12 @@ impl<'a> Evaluator<'a> {
 
     /// A number, or an HTTP status that a package names.
     pub(crate) fn number(&mut self, value: Value<'a>) -> Option<i64> {
-        match self.force(value) {
-            Value::Int(number) => Some(number),
-            Value::External(name) => {
-                name.rsplit('.').find_map(crate::detail::status::named).map(i64::from)
-            }
-            _ => None,
-        }
+        let name = match self.force(value) {
+            Value::Int(number) => return Some(number),
+            Value::External(name) => name,
+            _ => crate::detail::name_of(value),
+        };
+        name.rsplit('.').find_map(crate::detail::status::named).map(i64::from)
     }
 
     /// A member of `value`, with all work done.

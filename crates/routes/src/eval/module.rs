@@ -90,6 +90,7 @@ impl<'a> Evaluator<'a> {
     ) -> Option<&'a Scope<'a>> {
         let (path, family) = (file.path(), Family::of(file.path())?);
         self.reads.files.entry(path).or_default();
+        self.steps += super::STEPS_PER_FILE;
         let Some(root) = file.root() else {
             let line = file
                 .tree()
@@ -119,7 +120,8 @@ impl<'a> Evaluator<'a> {
         };
         let scope = top(package.map(|package| *package.get_or_insert_with(|| top(None))));
         self.modules.scopes.insert(path, Some(scope));
-        self.within(Context::default(), |this| this.hoist(Site { node: root, scope }));
+        let top = Site { node: root, scope };
+        self.within(Context::default(), |this| this.bounded(top, |this| this.hoist(top)));
         Some(scope)
     }
 

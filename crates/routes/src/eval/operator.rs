@@ -141,7 +141,11 @@ impl<'a> Evaluator<'a> {
                 let (a, b) = (a.borrow().clone(), b.borrow().clone());
                 self.merge_lists(condition, a, b)
             }
-            _ if otherwise.held_router(1).is_some() => otherwise,
+            _ if otherwise.held_router(1).is_some() => {
+                // The one that is not followed may be the one that is mounted.
+                self.escape(&[then], false);
+                otherwise
+            }
             _ if then.held_router(1).is_some() => then,
             _ => self.later(Work::Choice(condition, then, otherwise)),
         }

@@ -12,6 +12,7 @@ pub(super) static FRAMEWORK: Framework = Framework {
     packages: &["go-chi/chi"],
     calls: "NewRouter NewMux MethodFunc",
     verbs: "Get Post Put Patch Delete Head Options Route Mount Group Use With Method",
+    aliases: "ServeHTTP",
     types: &[
         ("chi", "NewRouter", Nature::Either),
         ("chi", "NewMux", Nature::Either),

@@ -5,7 +5,7 @@ use pawl_index::File;
 use super::{Framework, flask, is_one_of, rest_framework, split};
 use crate::detail::{self, Details};
 use crate::eval::{Call, Evaluator, Site, Value};
-use crate::graph::{Endpoint, Item, Mounting, Nature, RouterId};
+use crate::graph::{Endpoint, Mounting, Nature, RouterId};
 use crate::path::{self, Join};
 
 pub(super) static FRAMEWORK: Framework = Framework {
@@ -36,7 +36,7 @@ const INHERITED: &[(&str, &str)] = &[
         "get",
         "PasswordResetDoneView PasswordResetCompleteView PasswordChangeDoneView JavaScriptCatalog FilterView",
     ),
-    ("get post put delete", "DeleteView BaseDeleteView"),
+    ("get post delete", "DeleteView BaseDeleteView"),
     ("post delete", "DeletionMixin"),
     ("get post put patch delete", "RedirectView"),
     (
@@ -228,8 +228,7 @@ pub(super) fn external_ancestors<'a>(this: &mut Evaluator<'a>, class: Value<'a>)
         .collect()
 }
 
-/// Serves the patterns that the settings name. With no settings, as in a reusable app, each module
-/// of patterns that no other includes is a start.
+/// Serves the patterns that the settings name. A reusable app has no settings.
 fn finish<'a>(this: &mut Evaluator<'a>, files: &[&'a File<'a>]) {
     let tops: Vec<_> = files.iter().filter_map(|file| this.top(file.path())).collect();
     let mut starts: Vec<Site<'a>> = Vec::new();
@@ -242,7 +241,7 @@ fn finish<'a>(this: &mut Evaluator<'a>, files: &[&'a File<'a>]) {
         }
     }
     if starts.is_empty() {
-        starts = tops.into_iter().filter(|&top| is_unclaimed(this, top)).collect();
+        starts.extend(likeliest_start(this, tops));
     }
     this.reads.names.extend(["ROOT_URLCONF", "urlpatterns"]);
     for top in starts {
@@ -257,16 +256,28 @@ fn finish<'a>(this: &mut Evaluator<'a>, files: &[&'a File<'a>]) {
     }
 }
 
-fn is_unclaimed<'a>(this: &mut Evaluator<'a>, top: Site<'a>) -> bool {
-    let Some(patterns) = top.scope.names.get("urlpatterns") else { return false };
-    let own: Vec<_> =
-        this.flatten(&[patterns]).into_iter().filter_map(|it| this.force(it).router()).collect();
-    let foreign =
-        this.routers.iter().filter(|it| it.site.path() != top.path()).flat_map(|it| &it.entries);
-    !own.is_empty()
-        && !foreign
-            .into_iter()
-            .any(|entry| matches!(entry.item, Item::Mount(id, _) if own.contains(&id)))
+fn patterns_of<'a>(this: &mut Evaluator<'a>, top: Site<'a>) -> Vec<RouterId> {
+    let patterns = this.flatten(top.scope.names.get("urlpatterns").as_slice());
+    patterns.into_iter().filter_map(|it| this.force(it).router()).collect()
+}
+
+/// Of the modules that are or include an outermost module of patterns, the one that reaches most.
+fn likeliest_start<'a>(this: &mut Evaluator<'a>, mut tops: Vec<Site<'a>>) -> Option<Site<'a>> {
+    tops.retain(|it| it.scope.names.get("urlpatterns").is_some());
+    // Where the others belong is then not known.
+    this.doubts.extend((tops.len() > 1).then_some(FRAMEWORK.family));
+    let depth = |top: &Site<'_>| top.path().trim_end_matches("/__init__.py").matches('/').count();
+    let least = tops.iter().map(depth).min()?;
+    let outermost: Vec<_> =
+        tops.iter().filter(|it| depth(it) == least).flat_map(|&it| patterns_of(this, it)).collect();
+    let reaches = tops.into_iter().rev().map(|top| {
+        let own = patterns_of(this, top);
+        (top, crate::graph::reachable(&this.routers, own))
+    });
+    let fits = reaches.filter(|(top, reach)| {
+        depth(top) == least || outermost.iter().any(|it| reach.contains(it))
+    });
+    fits.max_by_key(|it| it.1.len()).map(|it| it.0)
 }
 
 pub(super) fn describe<'a>(

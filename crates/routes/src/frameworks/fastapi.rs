@@ -12,6 +12,7 @@ use crate::table::Field;
 pub(super) static FRAMEWORK: Framework = Framework {
     name: "fastapi",
     packages: &["fastapi", "starlette"],
+    marks: &["FastAPI):", "APIRouter):"],
     calls: "FastAPI APIRouter Starlette include_router add_api_route api_route add_route",
     verbs: "get post put patch delete head options route mount Route Mount add_middleware",
     aliases: "router routes",

@@ -9,6 +9,7 @@ use crate::path::{self, Join};
 pub(super) static FRAMEWORK: Framework = Framework {
     name: "flask",
     packages: &["flask", "quart"],
+    marks: &["Flask):", "Blueprint):", "def create_app("],
     calls: "Flask Quart APIFlask Blueprint register_blueprint add_url_rule add_resource add_namespace",
     verbs: "route get post put patch delete resource before_request",
     types: &[

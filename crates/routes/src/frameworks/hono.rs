@@ -102,7 +102,6 @@ fn finish<'a>(this: &mut Evaluator<'a>, _: &[&'a pawl_index::File<'a>]) {
         let (path, stem) = (router.site.path(), pawl_index::paths::stem(router.site.path()));
         let is_entry = matches!(stem, "index" | "main" | "app" | "server" | "worker" | "route")
             && !path.contains("routes/");
-        router.has_escaped |=
-            is_entry || router.entries.iter().any(|it| matches!(it.item, Item::Mount(..)));
+        router.has_escaped |= is_entry || router.mounted().count() > 0;
     }
 }

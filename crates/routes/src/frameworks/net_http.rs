@@ -13,6 +13,7 @@ pub(super) static FRAMEWORK: Framework = Framework {
     marks: &["func main()"],
     calls: "NewServeMux HandleFunc ListenAndServe ListenAndServeTLS",
     verbs: "Handle",
+    aliases: "ServeHTTP",
     types: &[("http", "NewServeMux", Nature::Either), ("http", "ServeMux", Nature::Either)],
     join: Join::OneSlash,
     call,

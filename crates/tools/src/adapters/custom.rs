@@ -8,7 +8,7 @@ use crate::formats::{junit, lines, sarif};
 use crate::tool::Call;
 use crate::{Diagnostic, Needs, Report, Takes, Tool};
 
-static ON_PROJECT: Tool = Tool {
+pub(super) static ON_PROJECT: Tool = Tool {
     name: "custom",
     gate: Gate::Lint,
     ecosystem: None,

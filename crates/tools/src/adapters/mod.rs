@@ -1,6 +1,7 @@
 //! One file for each tool.
 
 pub(crate) mod custom;
+mod openapi;
 mod pytest;
 mod ruff;
 
