@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
-use pawl_core::{Code, Error};
+use pawl_core::{Code, Error, Status};
 
 use crate::commands::Command;
 use crate::ui::Ui;
@@ -46,6 +46,16 @@ enum Exit {
     Fail = 1,
     BadInput = 2,
     Unverified = 4,
+}
+
+impl From<Status> for Exit {
+    fn from(verdict: Status) -> Self {
+        match verdict {
+            Status::Pass => Self::Done,
+            Status::Fail => Self::Fail,
+            Status::Unverified | Status::Skipped => Self::Unverified,
+        }
+    }
 }
 
 fn main() -> ExitCode {

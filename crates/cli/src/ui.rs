@@ -3,12 +3,14 @@
 use std::fmt::{self, Display};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 use pawl_core::{Code, Error, Result};
+use pawl_ops::check::{Caller, Progress};
 use pawl_ops::{Workspace, redact};
 use serde::Serialize;
 
@@ -121,6 +123,12 @@ pub(crate) fn print_error(error: &Error) {
             _ = writeln!(out, "  {BOLD}{label}{BOLD:#}: {}", text.replace('\n', "\n    "));
         }
     }
+}
+
+/// Runs `work`, which checks for the person who typed the command, and shows how far it is.
+pub(crate) fn with_checking<T>(work: impl FnOnce(Caller) -> T) -> T {
+    let progress = Arc::new(Progress::default());
+    with_progress(|| progress.to_string(), || work(Caller::person(progress.clone())))
 }
 
 /// Runs `work`. If it takes long and a person is watching, shows what `progress` says meanwhile.

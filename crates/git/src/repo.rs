@@ -166,6 +166,21 @@ impl Repo {
         write("HEAD", head.as_bytes())
     }
 
+    /// Commits the index, if it is still the tree `checked`.
+    pub fn commit(&self, checked: &str, message: &str) -> Result<ObjectId> {
+        if self.git(["write-tree"]).run()?.trim_ascii_end() != checked.as_bytes() {
+            return Err(
+                Error::usage("what is staged changed while it was being checked").hint("try again")
+            );
+        }
+        self.git(["commit", "--quiet", "--file", "-"]).feed(message.as_bytes())?;
+        self.head()?.ok_or_else(|| garbled("rev-parse"))
+    }
+
+    pub fn is_merging(&self) -> bool {
+        !self.merge_heads().is_empty()
+    }
+
     /// The commits that a merge in progress brings in.
     pub(crate) fn merge_heads(&self) -> Vec<ObjectId> {
         // This ref is a plain file whatever the format of the others.

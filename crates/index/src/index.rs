@@ -22,6 +22,11 @@ impl Index {
         Self::new(self.reader.clone(), self.snapshot.with(&other.snapshot, is_taken))
     }
 
+    /// This side with only the paths that `is_kept` accepts.
+    pub fn filtered(&self, is_kept: impl Fn(&str) -> bool) -> Self {
+        Self::new(self.reader.clone(), self.snapshot.filtered(is_kept))
+    }
+
     pub fn reader(&self) -> &Reader {
         &self.reader
     }

@@ -14,6 +14,7 @@ mod pool;
 mod reader;
 mod resolve;
 mod source;
+mod symbols;
 
 pub use cache::{Cache, digest};
 pub use facts::{Definition, Exports, Form, Guard, Import, Star, Style, Use};
@@ -25,3 +26,4 @@ pub use pool::on_pool;
 pub use reader::Reader;
 pub use resolve::{Memo, Presence, Project, Resolution, Resolver};
 pub use source::{Limit, MAX_PARSE_SIZE};
+pub use symbols::{NameUse, Symbol, SymbolKind, UseForm};

@@ -12,9 +12,11 @@ mod go;
 mod javascript;
 mod kind;
 mod language;
+pub mod markdown;
 mod node;
 mod python;
 mod rust;
+pub mod sql;
 mod tree;
 
 pub use kind::{Flags, Kind, Role};

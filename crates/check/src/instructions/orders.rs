@@ -8,7 +8,6 @@ use pawl_index::File;
 
 use super::is_for_agents;
 use crate::candidate::Candidate;
-use crate::markdown;
 use crate::table::{Check, Run};
 
 pub(crate) static CHECK: Check = Check { rules: &[&HIDDEN_ORDER], run: Run::AnyFile(run) };
@@ -75,7 +74,7 @@ fn run(file: &File<'_>) -> Vec<Candidate> {
         return Vec::new();
     }
     let text = file.text().to_ascii_lowercase();
-    let code = markdown::code(&text);
+    let code = pawl_syntax::markdown::code(&text);
     let parts = hidden_parts(&text).filter(|part| !code.iter().any(|it| it.contains(&part.start)));
     let orders = parts.filter(|part| is_order(&text[part.clone()])).map(|part| {
         let key: String = text[part.clone()].split_whitespace().collect();

@@ -1,15 +1,7 @@
-//! Just enough SQL, of any dialect, to see what a statement does to data.
-//!
-//! A full parser refuses a whole file for one construct that it does not know, and migrations are
-//! full of those.
+//! What SQL does to data.
 
 use pawl_syntax::Span;
-
-#[derive(Clone, Copy)]
-pub(super) struct Token<'s> {
-    pub(super) text: &'s str,
-    pub(super) span: Span,
-}
+use pawl_syntax::sql::{self, Token};
 
 /// What a statement does to a table, which is named in lower case and without its schema.
 #[derive(PartialEq)]
@@ -25,29 +17,10 @@ pub(super) enum Step {
 }
 
 /// The words, strings and signs of a script, up to the marker that starts its way down.
-pub(super) fn tokens(sql: &str) -> Vec<Token<'_>> {
-    let (mut tokens, mut start) = (Vec::new(), 0);
-    while let Some(first) = sql[start..].chars().next() {
-        let rest = &sql[start..];
-        let through = |skip: usize, end: &str| {
-            rest[skip..].find(end).map_or(rest.len(), |at| skip + at + end.len())
-        };
-        let is_word = |c: char| c.is_alphanumeric() || c == '_';
-        let (length, is_token) = match first {
-            '-' if rest.starts_with("--") => (through(2, "\n"), false),
-            '/' if rest.starts_with("/*") => (through(2, "*/"), false),
-            '\'' | '"' | '`' => (through(1, &rest[..1]), true),
-            _ if is_word(first) => (rest.find(|c| !is_word(c)).unwrap_or(rest.len()), true),
-            _ => (first.len_utf8(), !first.is_whitespace()),
-        };
-        if is_token {
-            tokens.push(Token { text: &rest[..length], span: (start..start + length).into() });
-        } else if first == '-' && starts_way_down(&rest[..length]) {
-            break;
-        }
-        start += length;
-    }
-    tokens
+pub(super) fn tokens(script: &str) -> Vec<Token<'_>> {
+    let upward = sql::tokens(script)
+        .take_while(|it| !(it.text.starts_with("--") && starts_way_down(it.text)));
+    upward.filter(|it| !it.is_comment).collect()
 }
 
 fn starts_way_down(comment: &str) -> bool {
@@ -123,12 +96,6 @@ fn step(before: &[&str], words: &[&str]) -> Option<Step> {
     })
 }
 
-/// The last part of the dotted name that `words` start with, past any keywords.
 fn name(words: &[&str]) -> Option<String> {
-    let is_filler = |word: &&str| {
-        matches!(*word, "if" | "not" | "exists" | "only" | "table" | "column" | "[" | "]")
-    };
-    let words: Vec<_> = words.iter().copied().take(16).filter(|word| !is_filler(word)).collect();
-    let qualifiers = words.iter().skip(1).step_by(2).take_while(|word| **word == ".").count();
-    words.get(2 * qualifiers).map(|&name| name.to_owned())
+    sql::name(words.iter().copied()).map(str::to_owned)
 }

@@ -9,7 +9,6 @@ use pawl_index::{File, paths};
 use pawl_syntax::Span;
 
 use crate::candidate::Candidate;
-use crate::markdown;
 use crate::table::{Check, Run};
 
 pub(crate) static CHECK: Check = Check { rules: &[&CONFLICT_MARKER], run: Run::AnyFile(find) };
@@ -77,7 +76,7 @@ fn quoted(file: &File<'_>) -> Vec<Range<usize>> {
         // A marker in code that parses can only be in a string or a comment.
         Some(root) if on_topic || paths::is_test(file.path()) => vec![root.span().range()],
         _ if on_topic && listed("md mdx markdown", paths::extension(file.path())) => {
-            markdown::code(file.text())
+            pawl_syntax::markdown::code(file.text())
         }
         _ => Vec::new(),
     }

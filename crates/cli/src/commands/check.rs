@@ -1,9 +1,6 @@
-use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use pawl_core::{Gate, Result, Status, TestScope};
-use pawl_ops::check::{self, Caller, Progress, Request};
+use pawl_core::{Gate, Result, TestScope};
+use pawl_ops::check::{self, Request};
 use pawl_ops::ci::Ci;
 
 use crate::Exit;
@@ -39,7 +36,10 @@ pub(crate) struct Args {
     /// Run all tests, or those that the change affects
     #[arg(long, value_name = "WHICH", value_parser = scope())]
     tests: Option<TestScope>,
-    /// Fail on warnings too
+    /// Hold the change to this spec in full, even if it is a draft
+    #[arg(long = "spec", value_name = "ID|PATH")]
+    specs: Vec<String>,
+    /// Fail on warnings too, and on new routes that no spec covers
     #[arg(long)]
     strict: bool,
     /// In a pull request's CI: the maintainer who approved this very commit, so that its own allowances count
@@ -51,37 +51,34 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, ui: &Ui) -> Result<Exit> {
-    let Args { staged, base, head, all, fast, only, skip, tests, strict, approved_by, format } =
-        args;
-    let request = Request { staged, all, base, head, fast, strict, only, skip, tests };
+    let Args {
+        staged,
+        base,
+        head,
+        all,
+        fast,
+        only,
+        skip,
+        tests,
+        specs,
+        strict,
+        approved_by,
+        format,
+    } = args;
+    let request = Request { staged, all, base, head, fast, strict, specs, only, skip, tests };
     let workspace = ui.workspace()?;
-    let progress = Arc::new(Progress::default());
-    let mut caller = Caller::person(progress.clone());
-    caller.has_approval = approved_by.is_some_and(|name| !name.trim().is_empty());
-    let verdict =
-        ui::with_progress(|| describe(&progress), || check::run(&workspace, &request, &caller))?;
+    let has_approval = approved_by.is_some_and(|name| !name.trim().is_empty());
+    let verdict = ui::with_checking(|mut caller| {
+        caller.has_approval = has_approval;
+        check::run(&workspace, &request, &caller)
+    })?;
     let format = if ui.json { Format::Json } else { format };
     report::print(&verdict, format)?;
     Ci::of(&workspace)?.map_or(Ok(()), |ci| report::publish(&verdict, format, &ci))?;
-    Ok(match verdict.verdict {
-        Status::Pass => Exit::Done,
-        Status::Fail => Exit::Fail,
-        Status::Unverified | Status::Skipped => Exit::Unverified,
-    })
+    Ok(verdict.verdict.into())
 }
 
 fn scope() -> impl TypedValueParser<Value = TestScope> {
     PossibleValuesParser::new(["affected", "full"])
         .map(|it| if it == "full" { TestScope::Full } else { TestScope::Affected })
-}
-
-fn describe(progress: &Progress) -> String {
-    if let Some(running) = progress.running.lock().ok().filter(|it| !it.is_empty()) {
-        return format!("running {}", running.join(", "));
-    }
-    match (progress.files_done.load(Relaxed), progress.files.load(Relaxed)) {
-        (_, 0) => "looking for changes".to_owned(),
-        (done, files) if done < files => format!("checking file {done} of {files}"),
-        _ => "checking across files".to_owned(),
-    }
 }

@@ -7,11 +7,12 @@ use std::path::PathBuf;
 
 use pawl_core::Result;
 use pawl_git::Repo;
-use pawl_syntax::{Kind, Language, Node, Tree};
+use pawl_syntax::{Language, Tree};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Options;
+use crate::block::first_line;
 use crate::files;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -148,13 +149,4 @@ fn parse(yaml: &str) -> Option<Tree> {
     pawl_index::on_pool(|| Tree::parse(Language::Yaml, yaml))
         .ok()
         .filter(|tree| tree.errors().is_empty())
-}
-
-/// Where the first entry of a block-style map or list starts its line, and how far it is indented.
-fn first_line(yaml: &str, parent: Node<'_>) -> Option<(usize, usize)> {
-    let start = parent.items().next()?.span().start as usize;
-    let offset = yaml[..start].rfind('\n').map_or(0, |end| end + 1);
-    let lead = &yaml[offset..start];
-    let marker = if parent.is(Kind::List) { "-" } else { "" };
-    (lead.trim() == marker).then(|| (offset, lead.len() - lead.trim_start().len()))
 }

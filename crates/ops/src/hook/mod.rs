@@ -3,7 +3,6 @@
 //! Pawl adds one marked block to one file and changes nothing else, so that removing the block
 //! restores every byte.
 
-mod block;
 mod managers;
 mod script;
 
@@ -13,9 +12,9 @@ use pawl_core::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use self::block::Block;
 pub use self::managers::Manager;
 use self::managers::Site;
+use crate::block::Block;
 use crate::{Workspace, files};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -89,7 +88,7 @@ impl Site {
     }
 
     fn block(&self) -> Block<'_> {
-        Block { owner: self.owner.as_deref() }
+        Block { owner: self.owner.as_deref(), is_markdown: false }
     }
 
     fn options(&self) -> Result<Option<Options>> {

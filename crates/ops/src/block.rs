@@ -2,14 +2,17 @@
 
 use std::ops::Range;
 
-pub(super) struct Block<'a> {
-    /// Tells apart the blocks of several repositories in one file.
-    pub(super) owner: Option<&'a str>,
+use pawl_syntax::{Kind, Node};
+
+pub(crate) struct Block<'a> {
+    /// Tells apart several blocks in one file.
+    pub(crate) owner: Option<&'a str>,
+    pub(crate) is_markdown: bool,
 }
 
 impl Block<'_> {
     /// `text` with the block at `offset`, which starts a line or ends the text.
-    pub(super) fn inserted(&self, text: &str, offset: usize, indent: usize, body: &str) -> String {
+    pub(crate) fn inserted(&self, text: &str, offset: usize, indent: usize, body: &str) -> String {
         let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
         let [start, end] = self.markers();
         let lines = [&*start].into_iter().chain(body.lines()).chain([&*end]);
@@ -23,7 +26,7 @@ impl Block<'_> {
         }
     }
 
-    pub(super) fn removed(&self, text: &str) -> String {
+    pub(crate) fn removed(&self, text: &str) -> String {
         let Some(Range { start, end }) = self.find(text) else { return text.to_owned() };
         let mut before = &text[..start];
         // A block that ends the text without a line end took the one before it instead.
@@ -33,7 +36,7 @@ impl Block<'_> {
         format!("{before}{}", &text[end..])
     }
 
-    pub(super) fn body<'t>(&self, text: &'t str) -> Option<&'t str> {
+    pub(crate) fn body<'t>(&self, text: &'t str) -> Option<&'t str> {
         self.find(text).map(|range| &text[range])
     }
 
@@ -51,6 +54,18 @@ impl Block<'_> {
     fn markers(&self) -> [String; 2] {
         let owner =
             self.owner.map(|owner| format!(" for {}", owner.escape_debug())).unwrap_or_default();
-        [format!("# >>> pawl{owner}"), format!("# <<< pawl{owner}")]
+        match self.is_markdown {
+            true => [format!("<!-- pawl{owner} -->"), format!("<!-- /pawl{owner} -->")],
+            false => [format!("# >>> pawl{owner}"), format!("# <<< pawl{owner}")],
+        }
     }
+}
+
+/// Where the first entry of a block-style map or list starts its line, and how far it is indented.
+pub(crate) fn first_line(yaml: &str, parent: Node<'_>) -> Option<(usize, usize)> {
+    let start = parent.items().next()?.span().start as usize;
+    let offset = yaml[..start].rfind('\n').map_or(0, |end| end + 1);
+    let lead = &yaml[offset..start];
+    let marker = if parent.is(Kind::List) { "-" } else { "" };
+    (lead.trim() == marker).then(|| (offset, lead.len() - lead.trim_start().len()))
 }

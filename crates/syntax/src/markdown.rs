@@ -1,9 +1,9 @@
-//! The little that gates need to know of Markdown.
+//! The little that Pawl needs to know of Markdown.
 
 use std::ops::Range;
 
 /// The fenced blocks and code spans, whose text is shown as it is written.
-pub(crate) fn code(text: &str) -> Vec<Range<usize>> {
+pub fn code(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut open: Option<(usize, &str)> = None;
     let mut start = 0;
