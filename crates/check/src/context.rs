@@ -1,5 +1,7 @@
 //! What a check needs to know beyond the two snapshots.
 
+use std::fmt;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
 
@@ -15,6 +17,8 @@ pub struct Context {
     pub fast: bool,
     /// Fail on warnings too.
     pub strict: bool,
+    /// The specs whose every promise the head must keep, drafts too.
+    pub specs: Vec<String>,
     /// Which tests to run, if not those that the policy says.
     pub tests: Option<TestScope>,
     /// Where the project's tools run. With none, only the built-in gates do.
@@ -43,5 +47,18 @@ impl Context {
         (self.only.is_empty() || self.only.contains(&gate))
             && !self.skip.contains(&gate)
             && (gate.is_built_in() || !self.fast && self.checkout.is_some())
+    }
+}
+
+impl fmt::Display for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(running) = self.running.lock().ok().filter(|it| !it.is_empty()) {
+            return write!(f, "running {}", running.join(", "));
+        }
+        match (self.files_done.load(Relaxed), self.files.load(Relaxed)) {
+            (_, 0) => f.write_str("looking for changes"),
+            (done, files) if done < files => write!(f, "checking file {done} of {files}"),
+            _ => f.write_str("checking across files"),
+        }
     }
 }

@@ -29,6 +29,7 @@ pub fn check(sides: Sides, reader: &Arc<Reader>, context: &Context) -> Result<Ve
     let against =
         |base, policy| on_pool(|| Change::new(base, &head, &sides.history, policy, context));
     let change = against(&base, &policy);
+    on_pool(|| crate::contract::validate(&change))?;
     context.progress.files.store(change.len(), Relaxed);
     let mut outcome = Outcome::of(&change);
 

@@ -31,5 +31,5 @@ mod tooling;
 
 pub use context::{Context, Progress};
 pub use engine::check;
-pub use policy::{ignored, written_files};
+pub use policy::{DEFAULT_TIMEOUT, config, ignored, validate_config, written_files};
 pub use table::{rule, rules};

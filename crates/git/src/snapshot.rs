@@ -132,6 +132,14 @@ impl Snapshot {
         Self::new(self.format, ours.chain(theirs).cloned().collect())
     }
 
+    /// This snapshot with only the paths that `is_kept` accepts.
+    pub fn filtered(&self, is_kept: impl Fn(&str) -> bool) -> Self {
+        Self::new(
+            self.format,
+            self.entries.iter().filter(|it| is_kept(it.path())).cloned().collect(),
+        )
+    }
+
     /// In order of path.
     pub fn entries(&self) -> &[Entry] {
         &self.entries

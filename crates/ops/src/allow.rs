@@ -18,6 +18,14 @@ pub struct Proposal {
     reason: String,
 }
 
+impl Proposal {
+    pub(crate) fn of(finding: pawl_core::Finding, reason: &str) -> Self {
+        let pawl_core::Finding { id, gate, rule, path, message, .. } = finding;
+        let reason = redact(reason).into_owned();
+        Self { id, rule: format!("{gate}/{rule}"), path: Some(path), message, reason }
+    }
+}
+
 /// Finds what `id` names, for a person to look at.
 pub fn propose(workspace: &Workspace, id: Id, reason: &str) -> Result<Proposal> {
     if reason.trim().is_empty() {

@@ -30,6 +30,8 @@ pub struct Request {
     pub fast: bool,
     /// Fail on warnings too.
     pub strict: bool,
+    /// Hold the change to these specs in full, drafts too. Each is an id or a path.
+    pub specs: Vec<String>,
     pub only: Vec<Gate>,
     pub skip: Vec<Gate>,
     /// Which tests to run, if not those that the configuration says.
@@ -101,6 +103,7 @@ fn judge(
         skip: request.skip.clone(),
         fast: request.fast,
         strict: request.strict,
+        specs: request.specs.iter().map(|name| crate::spec::from_root(workspace, name)).collect(),
         settings,
         allowances: allow::in_work_tree(workspace)?,
         awaits_approval,

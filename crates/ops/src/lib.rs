@@ -5,14 +5,25 @@
 
 pub mod agent_hook;
 pub mod allow;
+pub mod audit;
+mod block;
 pub mod brief;
 pub mod check;
 pub mod ci;
+pub mod commit;
+pub mod config;
+pub mod connect;
+pub mod doctor;
 pub mod explain;
 mod files;
 pub mod hook;
+pub mod init;
+pub mod map;
+pub mod mount;
 pub mod routes;
 mod settings;
+pub mod spec;
+pub mod symbols;
 pub mod watch;
 mod workspace;
 

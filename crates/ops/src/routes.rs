@@ -50,6 +50,5 @@ fn printed(workspace: &Workspace, index: &Index, config: &Config, command: &str)
 
 /// The routes that the code shows, without running anything.
 pub(crate) fn in_code(index: &Index) -> Result<Table> {
-    let config = index.file(Config::PATH).map(|file| Config::parse(file.text())).transpose()?;
-    Ok(pawl_routes::table(index, &config.unwrap_or_default().routes))
+    Ok(pawl_routes::table(index, &pawl_check::config(index)?.routes))
 }

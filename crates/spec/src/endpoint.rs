@@ -20,7 +20,6 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    /// The path with each parameter as `{}` and no slash at its end.
     pub(crate) fn shape(&self) -> String {
         shape(&self.path)
     }
@@ -120,7 +119,8 @@ fn bracketed(text: &str, open: char, close: char) -> Option<(&str, &str)> {
     Some((&inside[..end], &inside[end + 1..]))
 }
 
-pub(crate) fn shape(path: &str) -> String {
+/// `path` with each parameter as `{}` and no slash at its end.
+pub fn shape(path: &str) -> String {
     let mut parts = path.trim_end_matches('/').split('{');
     let start = parts.next().unwrap_or_default().to_owned();
     parts.fold(start, |shape, part| shape + "{}" + part.split_once('}').map_or(part, |it| it.1))

@@ -26,7 +26,11 @@ struct Walk<'v> {
 impl<'v> Walk<'v> {
     fn object(&mut self, schema: &'v Value, prefix: &str) {
         let parts = self.parts(schema);
-        let names = parts.iter().flat_map(|part| list(&part["required"])).filter_map(Value::as_str);
+        let names = parts
+            .iter()
+            .flat_map(|part| list(&part["required"]))
+            .filter_map(Value::as_str)
+            .map(str::trim);
         let depth = self.open.len();
         self.open.extend(&parts);
         for name in names {
@@ -114,7 +118,7 @@ fn statements(
                 }
             }
             (_, Value::Object(_)) => {
-                statements(value, &at, prefix.filter(|_| key == "items"), fields, found)
+                statements(value, &at, prefix.filter(|_| key == "items"), fields, found);
             }
             _ => found.push(format!("{at}: {}", canonical(value))),
         }

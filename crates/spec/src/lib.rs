@@ -18,7 +18,7 @@ mod yaml;
 
 pub use code::{Code, Outcome, package_of};
 pub use edit::Editor;
-pub use endpoint::Endpoint;
+pub use endpoint::{Endpoint, shape};
 pub use keys::schema;
 pub use model::{
     Approval, Cli, FileGoal, Goal, Http, Problem, Response, Review, Spec, Status, Verification,

@@ -173,6 +173,11 @@ impl Spec {
         }
     }
 
+    /// The routes that its goals are about.
+    pub fn endpoints(&self) -> impl Iterator<Item = &Endpoint> {
+        self.goals.iter().flat_map(Goal::requests).map(|http| &http.endpoint)
+    }
+
     /// The goals that no review has approved.
     pub fn unreviewed(&self) -> impl Iterator<Item = &Goal> {
         self.goals.iter().filter(|goal| !self.review.approved.contains(&goal.id))

@@ -46,11 +46,7 @@ impl<'t> Document<'t> {
         let line_ends = text.match_indices('\n').map(|(at, _)| at).collect();
         let document = Self { path, text, tree, line_ends };
         if let Some(error) = document.tree.errors().first() {
-            return Err(document.problem(
-                error.span,
-                &error.message,
-                "mend the syntax at or above that line",
-            ));
+            return Err(document.problem(error.span, &error.message, syntax_help(text)));
         }
         if let Some(second) = document.values().nth(1) {
             let help = "put each in a file of its own";
@@ -82,6 +78,17 @@ impl<'t> Document<'t> {
         let span = Span::from(start..(start + line.len()).min(span.end as usize).max(start));
         let (message, help) = (message.to_string(), help.to_string());
         Problem { path: self.path.to_owned(), line: self.line(span), message, help, span }
+    }
+}
+
+/// Text that was pasted from a chat or a page brings faults that a parser names badly.
+fn syntax_help(text: &str) -> &'static str {
+    if text.trim_start().starts_with("```") {
+        "remove the Markdown fence around it"
+    } else if text.contains('\u{a0}') {
+        "the file has a no-break space; replace it with a plain one"
+    } else {
+        "mend the syntax at or above that line"
     }
 }
 

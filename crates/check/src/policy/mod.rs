@@ -8,14 +8,15 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use pawl_core::{Code, Config, Error, Gate, Result, Rule, Severity, TestScope, ToolConfig};
-use pawl_index::{File, Index, paths};
+use pawl_git::Blobs;
+use pawl_index::{Cache, File, Index, Reader, paths};
 use pawl_tools::{TOOLS, Terms};
 
 pub(crate) use self::patterns::{List, Pattern, Patterns};
 use crate::table;
 
 /// In seconds, for one run of a tool.
-const DEFAULT_TIMEOUT: u64 = 900;
+pub const DEFAULT_TIMEOUT: u64 = 900;
 
 /// Where a file comes from, and so which gates read it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -172,6 +173,30 @@ fn fault_of(name: &str, tool: &ToolConfig) -> Option<&'static str> {
         }
         _ => None,
     }
+}
+
+/// The configuration of one snapshot.
+pub fn config(index: &Index) -> Result<Config> {
+    Side::read(index).map(|side| side.config)
+}
+
+/// Fails as a check would if this were the configuration.
+pub fn validate_config(text: &str) -> Result<()> {
+    let mut blobs = Blobs::default();
+    let snapshot = blobs.hold([(Config::PATH, text.as_bytes())]);
+    config(&Index::new(Reader::new(blobs, Cache::default()).into(), snapshot)).map(drop)
+}
+
+/// Tells which files of one snapshot people write.
+pub fn written_files(index: &Index) -> Result<impl Fn(&File<'_>) -> bool + use<>> {
+    let policy = Policy::read(index, index)?;
+    Ok(move |file: &File<'_>| policy.origin(file, None) == Origin::Written)
+}
+
+/// Tells which paths of one snapshot its `.pawlignore` files hide.
+pub fn ignored(index: &Index) -> Result<impl Fn(&str) -> bool + use<>> {
+    let patterns = Side::read(index)?.patterns;
+    Ok(move |path: &str| patterns.covers(List::Ignored, path))
 }
 
 /// The files that policy is read from.

@@ -1,10 +1,19 @@
 //! One file for each command: its arguments, and how its result reads.
 
 mod allow;
+mod audit;
 mod check;
+mod commit;
+mod config;
+mod doctor;
 mod explain;
 mod hook;
+mod init;
+mod map;
+mod mount;
 mod routes;
+mod spec;
+mod symbols;
 mod watch;
 
 use std::fmt::Write;
@@ -20,16 +29,26 @@ pub(crate) enum Command {
     Watch(watch::Args),
     Allow(allow::Args),
     Explain(explain::Args),
+    Commit(commit::Args),
     Routes(routes::Args),
+    Symbols(symbols::Args),
+    Map(map::Args),
+    Audit(audit::Args),
+    Spec(spec::Args),
+    Mount(mount::Args),
+    Init(init::Args),
     Hook(hook::Args),
+    Doctor(doctor::Args),
+    Config(config::Args),
 }
 
 /// How `pawl --help` lists the commands.
 const GROUPS: &[(&str, &[&str])] = &[
     // One line each.
-    ("Check", &["check", "watch", "allow", "explain"]),
-    ("Understand", &["routes"]),
-    ("Set up", &["hook"]),
+    ("Check", &["check", "watch", "allow", "explain", "commit"]),
+    ("Understand", &["routes", "symbols", "map", "audit"]),
+    ("Promise", &["spec", "mount"]),
+    ("Set up", &["init", "hook", "doctor", "config"]),
 ];
 
 impl Command {
@@ -40,6 +59,15 @@ impl Command {
             Self::Allow(args) => allow::run(args, ui),
             Self::Explain(args) => explain::run(args, ui),
             Self::Routes(args) => routes::run(args, ui),
+            Self::Audit(args) => audit::run(args, ui),
+            Self::Spec(args) => spec::run(args, ui),
+            Self::Symbols(args) => symbols::run(args, ui),
+            Self::Map(args) => map::run(args, ui),
+            Self::Mount(args) => mount::run(args, ui),
+            Self::Commit(args) => commit::run(args, ui),
+            Self::Init(args) => init::run(args, ui),
+            Self::Doctor(args) => doctor::run(args, ui),
+            Self::Config(args) => config::run(args, ui),
             Self::Hook(args) => hook::run(args, ui),
         }
     }

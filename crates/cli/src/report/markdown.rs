@@ -55,7 +55,7 @@ pub(super) fn write(f: &mut fmt::Formatter<'_>, verdict: &Verdict) -> fmt::Resul
 
 /// Text in which only backquotes mean anything. Tags stand for them, since a table cell cannot
 /// hold every code span.
-fn inline(text: &str) -> String {
+pub(crate) fn inline(text: &str) -> String {
     let text = printable(text);
     let parts: Vec<_> = text.split('`').collect();
     let parts = parts.iter().enumerate().map(|(position, part)| match position % 2 {

@@ -1,7 +1,7 @@
 //! One verdict, in many formats.
 
 mod github;
-mod markdown;
+pub(crate) mod markdown;
 mod sarif;
 mod text;
 

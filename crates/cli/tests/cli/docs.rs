@@ -50,3 +50,8 @@ fn the_readme_shows_what_the_example_prints() {
         "{outcome}"
     );
 }
+
+#[test]
+fn spec_schema() {
+    assert_current("docs/spec.schema.json", &repo(&[]).sh("pawl spec schema"));
+}

@@ -5,9 +5,14 @@ mod allow;
 mod bad_input;
 mod cache;
 mod ci;
+mod connect;
 mod docs;
 mod formats;
 mod hooks;
+mod specs;
+mod mount;
+mod set_up;
+mod symbols;
 mod tools;
 mod watch;
 

@@ -18,8 +18,8 @@ pub struct Api {
 
 /// Reads JSON or YAML. `prefix` replaces the path of the document's own server.
 pub fn import(path: &str, text: &str, prefix: Option<&str>) -> Result<Api, Problem> {
-    let language =
-        if text.trim_start().starts_with('{') { Language::Jsonc } else { Language::Yaml };
+    let is_json = ["{", "//", "/*"].iter().any(|start| text.trim_start().starts_with(start));
+    let language = if is_json { Language::Jsonc } else { Language::Yaml };
     let document = Document::parse(path, text, language)?;
     let root = document.root().filter(|root| root.get("openapi").or(root.get("swagger")).is_some());
     let root = root.ok_or_else(|| {

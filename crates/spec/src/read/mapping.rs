@@ -121,6 +121,8 @@ impl<'d> Mapping<'d> {
             slip_for(name, keys::names(self.keys)).or_else(|| self.synonym(name))
         {
             Err(self.reader.error(pair, message, format!("did you mean `{meant}`?")))
+        } else if name.contains(':') {
+            Err(self.reader.error(pair, message, "put a plain space after the colon"))
         } else if keys::promises_something(name) {
             Err(self.reader.error(
                 pair,
