@@ -7,7 +7,6 @@ mod weakening;
 
 use pawl_core::{Error, Gap, Gate, Result, Severity};
 use pawl_index::Index;
-use pawl_routes::Table;
 use pawl_spec::{Code, FOLDER, Problem, Spec, Status};
 
 use self::rules::{
@@ -75,10 +74,10 @@ fn run(change: &Change<'_>) -> Report {
     let has_same_specs = old == new && change.context.specs.is_empty();
     let has_same_routes = pawl_routes::is_unchanged(change.base, change.head, config);
     let has_routes = !(has_same_specs && has_same_routes);
-    let head_table =
-        &if has_routes { pawl_routes::table(change.head, config) } else { Table::default() };
-    let changed = (!has_same_routes).then(|| pawl_routes::table(change.base, config));
-    let base_table = changed.as_ref().unwrap_or(head_table);
+    let [base_table, head_table] = &match has_routes {
+        true => pawl_routes::tables(change.base, change.head, config),
+        false => Default::default(),
+    };
 
     let scope = match (has_same_specs, has_same_routes) {
         (true, true) => Scope::NoRoutes,
