@@ -17,6 +17,8 @@ pub(crate) struct Candidate {
     pub(crate) detail: Option<String>,
     pub(crate) key: Option<String>,
     pub(crate) is_movable: bool,
+    /// The tool that reported it, if one did, and on which line.
+    pub(crate) source: Option<(String, u32)>,
 }
 
 impl Candidate {
@@ -37,6 +39,7 @@ impl Candidate {
             detail: None,
             key: None,
             is_movable: false,
+            source: None,
         }
     }
 

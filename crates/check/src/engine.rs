@@ -6,7 +6,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use pawl_core::{
-    Allowance, ChosenTests, Finding, Gap, Gate, GateResult, Id, Note, Result, Status, Verdict,
+    Allowance, ChosenTests, Finding, Gap, Gate, GateResult, GoalResult, Id, Note, Result, Status,
+    Verdict,
 };
 use pawl_git::Sides;
 use pawl_index::{Index, Reader, on_pool};
@@ -87,6 +88,7 @@ pub fn check(sides: Sides, reader: &Arc<Reader>, context: &Context) -> Result<Ve
         allowed: allowances.used(),
         notes: outcome.notes,
         tests: outcome.tests,
+        goals: outcome.goals,
         debt: outcome.debt,
         strict: context.strict,
     })
@@ -99,6 +101,7 @@ struct Outcome {
     gaps: Vec<Gap>,
     notes: Vec<Note>,
     tests: Vec<ChosenTests>,
+    goals: Vec<GoalResult>,
     debt: usize,
     /// Has every gate that ran.
     durations: FxHashMap<Gate, Duration>,
@@ -117,6 +120,7 @@ impl Outcome {
             outcome.gaps.extend(report.gaps);
             outcome.notes.extend(report.notes);
             outcome.tests.extend(report.tests);
+            outcome.goals.extend(report.goals);
             let head = report.head.into_iter().filter_map(|candidate| {
                 let severity = change.policy.severity(candidate.rule, candidate.severity)?;
                 Some(Candidate { severity, ..candidate })
@@ -127,6 +131,7 @@ impl Outcome {
             outcome.debt += found - fresh.len();
             new.extend(fresh);
         }
+        crate::tooling::drop_echoes(&mut new);
         outcome.findings =
             if new.is_empty() { Vec::new() } else { on_pool(|| findings(change, new)) };
         // Every check stumbles over the same file.

@@ -1,6 +1,6 @@
 //! Every check, and through them every rule.
 
-use pawl_core::{ChosenTests, Error, Gap, Gate, Note, Result, Rule};
+use pawl_core::{ChosenTests, Error, Gap, Gate, GoalResult, Note, Result, Rule};
 use pawl_index::File;
 
 use crate::candidate::Candidate;
@@ -39,10 +39,14 @@ pub(crate) static CHECKS: &[&Check] = &[
     &crate::migrations::data_loss::CHECK,
     &crate::migrations::history::CHECK,
     &crate::privacy::CHECK,
+    &crate::patterns::CHECK,
+    &crate::complexity::CHECK,
     &crate::tooling::diagnostics::BUILD,
     &crate::tooling::diagnostics::TYPES,
     &crate::tooling::tests::CHECK,
     &crate::tooling::proof::CHECK,
+    &crate::tooling::coverage::CHECK,
+    &crate::goals::CHECK,
     &crate::tooling::diagnostics::LINT,
     &crate::tooling::diagnostics::FORMAT,
     &crate::tooling::diagnostics::SAST,
@@ -81,6 +85,7 @@ pub(crate) struct Report {
     pub(crate) gaps: Vec<Gap>,
     pub(crate) notes: Vec<Note>,
     pub(crate) tests: Vec<ChosenTests>,
+    pub(crate) goals: Vec<GoalResult>,
 }
 
 impl Check {
@@ -96,6 +101,7 @@ impl Report {
         self.gaps.extend(other.gaps);
         self.notes.extend(other.notes);
         self.tests.extend(other.tests);
+        self.goals.extend(other.goals);
     }
 }
 

@@ -24,9 +24,14 @@ pub struct Config {
     /// How many seconds one run of a tool may take.
     pub timeout: Option<u64>,
     pub tests: TestScope,
+    /// The share of changed lines that tests must run, in percent.
+    #[serde(deserialize_with = "percent")]
+    pub coverage: Option<u8>,
     pub sandbox: SandboxConfig,
     pub tools: BTreeMap<String, Spanned<ToolConfig>>,
     pub routes: RoutesConfig,
+    pub goals: GoalsConfig,
+    pub complexity: ComplexityConfig,
 }
 
 /// What the code alone does not say about its routes.
@@ -37,6 +42,25 @@ pub struct RoutesConfig {
     pub guards: Vec<String>,
     /// A command that prints OpenAPI as JSON, for routes that are made at run time.
     pub openapi: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GoalsConfig {
+    /// A command that starts the application on the port in `$PORT`.
+    pub serve: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ComplexityConfig {
+    pub max: usize,
+}
+
+impl Default for ComplexityConfig {
+    fn default() -> Self {
+        Self { max: 20 }
+    }
 }
 
 /// Which tests run.
@@ -83,6 +107,13 @@ pub enum ReportFormat {
     /// `file:line: message`.
     Lines,
     ExitCode,
+}
+
+fn percent<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<u8>, D::Error> {
+    let percent = u8::deserialize(value).ok().filter(|&it| it <= 100);
+    percent
+        .map(Some)
+        .ok_or_else(|| serde::de::Error::custom("expected a whole number from 0 to 100"))
 }
 
 fn yes() -> bool {

@@ -47,6 +47,7 @@ const TOOLCHAIN_VARIABLES: &[&str] = &[
     "VIRTUAL_ENV",
     "PYTHONPATH",
     "NODE_PATH",
+    "OSV_SCANNER_LOCAL_DB_CACHE_DIRECTORY",
 ];
 
 #[derive(Clone, Debug, Default)]
@@ -152,6 +153,7 @@ impl Sandbox {
             readable.filter_map(|path| Some([path.canonicalize().ok()?, path])).flatten();
         let mut readable: Vec<_> =
             readable.filter(|path| hidden.iter().any(|folder| path.starts_with(folder))).collect();
+        readable.retain(|path| !self.writable.iter().any(|folder| path.starts_with(folder)));
         readable.sort();
         readable.dedup_by(|inner, outer| {
             inner.starts_with(&outer)

@@ -57,6 +57,21 @@ impl Caller {
     pub fn agent(progress: Arc<Progress>) -> Self {
         Self { is_person: false, has_approval: false, progress }
     }
+
+    pub(crate) fn checkout(
+        &self,
+        workspace: &Workspace,
+        selection: &Selection,
+        settings: &Settings,
+    ) -> Result<Checkout> {
+        Ok(Checkout {
+            repo: workspace.repo()?.clone(),
+            is_head: selection.is_work_tree(),
+            is_trusted: self.is_person || settings::is_trusted(workspace.repo()?),
+            variables: settings.pass_env.clone(),
+            cancelled: self.progress.cancelled.clone(),
+        })
+    }
 }
 
 pub fn run(workspace: &Workspace, request: &Request, caller: &Caller) -> Result<Verdict> {
@@ -89,13 +104,7 @@ fn judge(
     awaits_approval: bool,
 ) -> Result<Verdict> {
     let settings = if request.fast { Settings::default() } else { settings::load()? };
-    let checkout = Checkout {
-        repo: workspace.repo()?.clone(),
-        is_head: selection.is_work_tree(),
-        is_trusted: caller.is_person || settings::is_trusted(workspace.repo()?),
-        variables: settings.pass_env.clone(),
-        cancelled: caller.progress.cancelled.clone(),
-    };
+    let checkout = caller.checkout(workspace, selection, &settings)?;
     let context = Context {
         tests: request.tests,
         checkout: Some(checkout),
@@ -116,6 +125,7 @@ fn judge(
     let (sides, reader) = workspace.compare(selection)?;
     let verdict = pawl_check::check(sides, &reader, &context)?;
     remember(workspace, &verdict);
+    crate::goal::remember(workspace, &verdict);
     Ok(verdict)
 }
 

@@ -25,18 +25,18 @@ pub(crate) fn read_text(path: &Path) -> Result<Option<String>> {
 }
 
 /// Replaces or creates a file in one step. An existing file keeps its permissions.
-pub(crate) fn write(path: &Path, content: &str) -> Result<()> {
-    write_with_mode(path, content, 0o666)
+pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    write_with_mode(path, content.as_ref(), 0o666)
 }
 
 /// Like [`write`], but a new file is executable.
 pub(crate) fn write_script(path: &Path, content: &str) -> Result<()> {
-    write_with_mode(path, content, 0o777)
+    write_with_mode(path, content.as_bytes(), 0o777)
 }
 
 fn write_with_mode(
     path: &Path,
-    content: &str,
+    content: &[u8],
     #[cfg_attr(not(unix), expect(unused))] mode: u32,
 ) -> Result<()> {
     let attempt = || -> io::Result<()> {
@@ -48,7 +48,7 @@ fn write_with_mode(
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
         let mut file = builder.tempfile_in(folder)?;
-        file.write_all(content.as_bytes())?;
+        file.write_all(content)?;
         if let Ok(old) = fs::metadata(&path) {
             file.as_file().set_permissions(old.permissions())?;
         }

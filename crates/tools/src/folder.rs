@@ -27,9 +27,17 @@ impl<'a> Folder<'a> {
 
     /// Whether the data file `name` has a value under these nested keys.
     pub(crate) fn sets(&self, name: &str, keys: &[&str]) -> bool {
-        let file = self.file(name).filter(|file| keys.iter().all(|key| file.text().contains(key)));
-        let top = file.as_ref().and_then(File::root).and_then(|root| root.items().next());
-        top.and_then(|top| keys.iter().try_fold(top, |map: Node<'_>, key| map.get(key))).is_some()
+        self.list(name, keys).is_some()
+    }
+
+    /// The words or items that the data file `name` has under these nested keys.
+    pub(crate) fn list(&self, name: &str, keys: &[&str]) -> Option<Vec<String>> {
+        let file =
+            self.file(name).filter(|file| keys.iter().all(|key| file.text().contains(key)))?;
+        let top = file.root()?.items().next()?;
+        let value = keys.iter().try_fold(top, |map: Node<'_>, key| map.get(key))?;
+        let items = value.items().map(Node::label).chain(value.label().split_whitespace());
+        Some(items.map(str::to_owned).collect())
     }
 
     /// Whether a manifest here lists `package` among any of its dependencies.
@@ -48,13 +56,70 @@ impl<'a> Folder<'a> {
         })
     }
 
-    /// Whether a script, task or hook of the project has `words` in it.
-    pub(crate) fn runs(&self, words: &str) -> bool {
-        const RUNNERS: &[&str] = &[
+    /// This folder, and each one above it.
+    pub(crate) fn upwards(&self) -> impl Iterator<Item = Self> + use<'a> {
+        let index = self.index;
+        let above = paths::folders(self.path).filter(|_| !self.path.is_empty());
+        let all: Vec<_> = [self.path].into_iter().chain(above).collect();
+        all.into_iter().map(move |path| Self { index, path })
+    }
+
+    /// The paths from here of all files below, but for fixtures and other people's code.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let depth = if self.path.is_empty() { 0 } else { self.path.len() + 1 };
+        let all = self.index.files(self.path).map(move |file| &file.path()[depth..]);
+        all.filter(|path| !paths::is_fixture(path) && !paths::is_vendored(path))
+    }
+
+    /// Whether `path` leads from here to a file or a folder.
+    pub(crate) fn holds(&self, path: &str) -> bool {
+        let snapshot = self.index.snapshot();
+        paths::join(self.path, path)
+            .is_some_and(|path| snapshot.get(&path).is_some() || !snapshot.below(&path).is_empty())
+    }
+
+    /// The commands in the scripts of `package.json`, each as its words.
+    pub(crate) fn scripts(&self) -> Vec<Vec<String>> {
+        let manifest = self.file("package.json").and_then(|file| {
+            serde_json::from_str::<serde_json::Value>(file.text().trim_start_matches('\u{feff}'))
+                .ok()
+        });
+        let scripts = manifest.as_ref().and_then(|it| it["scripts"].as_object());
+        let mut scripts: Vec<_> = scripts.into_iter().flatten().collect();
+        scripts.sort_by_key(|(name, _)| (*name != "test", name.len()));
+        let lines = scripts.into_iter().filter_map(|(_, line)| line.as_str());
+        lines.flat_map(|line| line.split(['&', ';', '|'])).map(words).collect()
+    }
+
+    /// Whether a script, task, hook or CI step of the project has any of `commands` in it.
+    pub(crate) fn runs(&self, commands: &[&str]) -> bool {
+        self.runners().any(|file| {
+            commands.iter().any(|command| lines_with(file.text(), command).next().is_some())
+        })
+    }
+
+    /// The files and folders that the project's scripts give to `program`.
+    pub(crate) fn arguments(&self, program: &str) -> Vec<String> {
+        let paths_in = |line: &str| {
+            let after = words(line).into_iter().skip_while(|word| word != program).skip(1);
+            let own = after.take_while(|word| !matches!(&**word, "&&" | "||" | "|" | ";"));
+            let values = own.map(|word| word.rsplit('=').next().unwrap_or_default().to_owned());
+            values.filter(|it| !it.is_empty() && self.holds(it)).collect::<Vec<_>>()
+        };
+        let mut found = self.runners().filter_map(|file| {
+            lines_with(file.text(), program).map(paths_in).find(|paths| !paths.is_empty())
+        });
+        found.next().unwrap_or_default()
+    }
+
+    /// The files that say how the project is checked. A monorepo keeps its CI at the root.
+    fn runners(&self) -> impl Iterator<Item = File<'a>> {
+        const FILES: &[&str] = &[
             "package.json",
             "Makefile",
             "justfile",
             "Justfile",
+            "Taskfile.yml",
             "tox.ini",
             "noxfile.py",
             "pyproject.toml",
@@ -62,17 +127,24 @@ impl<'a> Folder<'a> {
             "lefthook.yml",
             ".gitlab-ci.yml",
         ];
-        let folders = [".github/workflows", "scripts", ".ci"]
-            .into_iter()
-            .filter_map(|folder| paths::join(self.path, folder));
-        let mut files = RUNNERS
-            .iter()
-            .filter_map(|name| self.file(name))
-            .chain(folders.flat_map(|folder| self.index.files(&folder).take(40)));
-        files.any(|file| {
-            file.text()
-                .lines()
-                .any(|line| line.contains(words) && !line.trim_start().starts_with('#'))
+        const FOLDERS: &[&str] = &[".github/workflows", ".circleci", ".ci", "ci", "scripts"];
+        self.upwards().flat_map(|it| {
+            let folders = FOLDERS.iter().filter_map(|folder| paths::join(it.path, folder));
+            let files = FILES.iter().filter_map(|name| it.file(name));
+            files
+                .chain(folders.flat_map(|folder| it.index.files(&folder).take(40)))
+                .collect::<Vec<_>>()
         })
     }
+}
+
+fn lines_with<'t>(text: &'t str, words: &'t str) -> impl Iterator<Item = &'t str> {
+    let lines = text.contains(words).then(|| text.lines()).into_iter().flatten();
+    lines.filter(move |line| line.contains(words) && !line.trim_start().starts_with('#'))
+}
+
+/// The words of a command, without the quotes of the shell or of the file that holds it.
+fn words(line: &str) -> Vec<String> {
+    let bare = line.split_whitespace().map(|word| word.trim_matches(['"', '\'', ',', '[', ']']));
+    bare.map(str::to_owned).collect()
 }

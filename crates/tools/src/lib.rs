@@ -17,6 +17,6 @@ mod workshop;
 pub use adapters::TOOLS;
 pub use folder::Folder;
 pub use job::Job;
-pub use report::{Diagnostic, Failure, Outcome, Report, TestResult};
+pub use report::{Coverage, Diagnostic, Failure, Outcome, Report, TestResult};
 pub use tool::{Needs, Takes, Tool};
-pub use workshop::{Checkout, Order, Side, Terms, Workshop};
+pub use workshop::{Checkout, Fixed, Order, Side, Terms, Workshop};

@@ -10,11 +10,14 @@ use serde::{Deserialize, Serialize};
 pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     pub tests: Vec<TestResult>,
-    /// For each file, its executable lines and whether a test ran them.
-    pub coverage: BTreeMap<String, BTreeMap<u32, bool>>,
+    /// `None` if it was not measured.
+    pub coverage: Option<Coverage>,
     /// The output of a command that is run for that alone.
     pub printed: String,
 }
+
+/// For each file, its executable lines and whether a test ran them.
+pub type Coverage = BTreeMap<String, BTreeMap<u32, bool>>;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Diagnostic {
@@ -69,6 +72,23 @@ impl From<Vec<Diagnostic>> for Report {
     }
 }
 
+impl FromIterator<Diagnostic> for Report {
+    fn from_iter<I: IntoIterator<Item = Diagnostic>>(diagnostics: I) -> Self {
+        Vec::from_iter(diagnostics).into()
+    }
+}
+
+impl TestResult {
+    /// How the words of a failure start if the tests could not be built.
+    pub const UNCOMPILED: &str = "cannot compile";
+
+    /// The failed test that stands for all those that a compiler's error kept from running.
+    pub(crate) fn uncompiled(Diagnostic { path, line, message, .. }: Diagnostic) -> Self {
+        let outcome = Outcome::Failed(format!("{}: {message}", Self::UNCOMPILED));
+        Self { path, line, name: "the build".to_owned(), outcome }
+    }
+}
+
 impl From<Vec<TestResult>> for Report {
     fn from(tests: Vec<TestResult>) -> Self {
         Self { tests, ..Self::default() }
@@ -90,10 +110,8 @@ impl Report {
             .map(|test| &test.outcome)
     }
 
-    /// This report, if it accounts for the tool's exit status: a tool that failed must have said why.
-    pub(crate) fn explaining(self, output: &pawl_exec::Output) -> Option<Self> {
-        let has_faults = !self.diagnostics.is_empty() || self.failures().next().is_some();
-        (output.code() == Some(0) || has_faults).then_some(self)
+    pub(crate) fn has_faults(&self) -> bool {
+        !self.diagnostics.is_empty() || self.failures().next().is_some()
     }
 
     /// Rewrites every path with `place`, and every text with `clean`.
@@ -111,8 +129,9 @@ impl Report {
                 *words = clean(words);
             }
         }
-        self.coverage =
-            self.coverage.into_iter().map(|(path, lines)| (place(&path), lines)).collect();
+        self.coverage = self
+            .coverage
+            .map(|files| files.into_iter().map(|(path, lines)| (place(&path), lines)).collect());
         self
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use pawl_core::{Gate, ToolConfig};
 use pawl_exec::Output;
-use pawl_index::{Ecosystem, paths};
+use pawl_index::{Ecosystem, File, paths};
 
 use crate::{Folder, Report};
 
@@ -24,11 +24,35 @@ pub struct Tool {
     pub needs: Needs,
     /// Whether the project in a folder configures or declares it.
     pub(crate) is_used: fn(&Folder<'_>) -> bool,
-    /// The program and its arguments. It must change no source file.
+    /// Any variables as `NAME=value`, the program and its arguments. It must change no source file.
     pub(crate) command: fn(&Call<'_>) -> Vec<String>,
     /// What it reported; `None` if it did not do its work, whatever its exit status says.
     pub(crate) read: fn(&Call<'_>, &Output) -> Option<Report>,
+    /// Whether a run that reported no fault was a good one. A tool that failed must have said why.
+    pub(crate) is_clean: fn(&Output) -> bool,
+    /// The command that applies its safe fixes to the targets.
+    pub(crate) fix: Option<fn(&Call<'_>) -> Vec<String>>,
+    /// Whether its two streams make sense only together, and so both go to `stdout`.
+    pub(crate) is_interleaved: bool,
 }
+
+/// What an adapter need not say.
+pub(crate) const DEFAULT: Tool = Tool {
+    name: "",
+    gate: Gate::Lint,
+    ecosystem: None,
+    install: "",
+    extensions: &[],
+    settings: &[],
+    takes: Takes::Project,
+    needs: Needs::Tree,
+    is_used: |_| true,
+    command: |_| Vec::new(),
+    read: |_, _| None,
+    is_clean: |output| output.code() == Some(0),
+    fix: None,
+    is_interleaved: false,
+};
 
 /// Which files a tool is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +63,8 @@ pub enum Takes {
     Project,
     /// The test files that the change affects.
     Tests,
+    /// None: it runs all of its project's tests, or none.
+    Suite,
 }
 
 /// How much of a snapshot must be on disk for a tool.
@@ -50,6 +76,8 @@ pub enum Needs {
     Tree,
     /// All of it, to write in. It never runs in the user's work tree.
     Shadow,
+    /// A shadow to itself, since it writes output among the sources.
+    OwnShadow,
 }
 
 /// One run of a tool.
@@ -66,9 +94,21 @@ pub(crate) struct Call<'a> {
     pub(crate) cache: &'a str,
     /// The entry in the configuration, for a tool that only that describes.
     pub(crate) config: Option<&'a ToolConfig>,
+    /// If a test runner is to measure coverage, an empty folder for that report.
+    pub(crate) coverage: Option<&'a str>,
+    pub(crate) has_network: bool,
 }
 
 impl Tool {
+    /// Whether it reports test by test.
+    pub fn is_runner(&self) -> bool {
+        matches!(self.takes, Takes::Tests | Takes::Suite)
+    }
+
+    pub fn can_fix(&self) -> bool {
+        self.fix.is_some()
+    }
+
     pub fn reads(&self, path: &str) -> bool {
         self.extensions.is_empty() || self.extensions.contains(&paths::extension(path))
     }
@@ -81,10 +121,33 @@ impl Tool {
 impl Call<'_> {
     /// The words of `line`, then the targets or else the words of `all`.
     pub(crate) fn line(&self, line: &str, all: &str) -> Vec<String> {
-        let expand =
-            |word: &str| word.replace("{report}", self.report).replace("{cache}", self.cache);
-        let all = all.split_whitespace().filter(|_| self.targets.is_empty());
-        line.split_whitespace().chain(all).map(expand).chain(self.targets.iter().cloned()).collect()
+        let all = if self.targets.is_empty() { all } else { "" };
+        [self.words(line), self.words(all), self.targets.to_vec()].concat()
+    }
+
+    /// The words of `line`, in which `{report}`, `{cache}` and `{coverage}` stand for those paths.
+    pub(crate) fn words(&self, line: &str) -> Vec<String> {
+        let expand = |word: &str| {
+            let word = word.replace("{report}", self.report).replace("{cache}", self.cache);
+            word.replace("{coverage}", self.coverage.unwrap_or_default())
+        };
+        line.split_whitespace().map(expand).collect()
+    }
+
+    /// The project's file at a path that the tool printed.
+    pub(crate) fn file(&self, path: &str) -> Option<File<'_>> {
+        self.folder.file(self.relative(path))
+    }
+
+    /// A path that the tool printed, from the project's folder if it is in there.
+    pub(crate) fn relative<'p>(&self, path: &'p str) -> &'p str {
+        let path = path.strip_prefix("file://").unwrap_or(path);
+        Path::new(path).strip_prefix(self.dir).ok().and_then(Path::to_str).unwrap_or(path)
+    }
+
+    /// The file `name` that the runner wrote into the [`coverage`](Self::coverage) folder.
+    pub(crate) fn measured(&self, name: &str) -> Option<String> {
+        std::fs::read_to_string(Path::new(self.coverage?).join(name)).ok()
     }
 
     /// What the tool wrote to [`report`](Self::report).

@@ -91,6 +91,14 @@ impl Toolchain {
                         .chain([home.join("settings.toml")])
                 }));
             }
+            None if program.ends_with("osv-scanner") => {
+                let caches = self.environment.folders("OSV_SCANNER_LOCAL_DB_CACHE_DIRECTORY");
+                let usual =
+                    self.environment.folders("HOME").into_iter().map(|it| it.join(".cache"));
+                let databases =
+                    caches.into_iter().chain(usual).flat_map(|it| entries(&it.join("osv-scanner")));
+                stores.extend(databases.map(|it| it.join("all.zip")));
+            }
             _ => stores.extend(self.site_packages(program)),
         }
         stores

@@ -85,7 +85,12 @@ impl Policy {
             setup: self.base.config.setup.clone(),
             network,
             timeout: Duration::from_secs(seconds),
+            coverage: false,
         }
+    }
+
+    pub(crate) fn coverage(&self) -> Option<u8> {
+        self.base.config.coverage.max(self.head.config.coverage)
     }
 
     pub(crate) fn tests(&self) -> TestScope {

@@ -99,6 +99,25 @@ fn settings(change: &Change<'_>) -> Vec<Candidate> {
             "this change lets the project's tools reach the network".to_owned(),
         ));
     }
+    if base.config.goals.serve.is_some() && head.config.goals != base.config.goals {
+        found.push(
+            flag("serve", "this change alters the application that goals are tried on".to_owned())
+                .key(format!("{:?}", head.config.goals)),
+        );
+    }
+    if head.config.complexity.max > base.config.complexity.max {
+        found.push(flag(
+            "max",
+            format!("this change raises the limit of complexity to {}", head.config.complexity.max),
+        ));
+    }
+    if head.config.coverage < base.config.coverage {
+        let share = head.config.coverage.unwrap_or_default();
+        found.push(flag(
+            "coverage",
+            format!("this change lowers the required coverage to {share}%"),
+        ));
+    }
     if head.config.tests < base.config.tests {
         found.push(flag("tests", "this change no longer runs all tests".to_owned()));
     }

@@ -2,7 +2,7 @@
 //!
 //! The graph only ever rules tests out. Whatever it cannot account for makes the whole suite run.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use pawl_index::{Ecosystem, File, Index, Resolution, Resolver, paths};
 use rayon::prelude::*;
@@ -20,6 +20,8 @@ pub(super) struct Affected {
     reached: BTreeMap<String, String>,
     /// The changed files whose effect the graph cannot follow, each with why.
     unexplained: BTreeMap<String, String>,
+    /// The changed files that a test imports.
+    tested: BTreeSet<String>,
 }
 
 impl Affected {
@@ -60,10 +62,14 @@ impl Affected {
             let reached = reach(importers, source);
             let is_tested = is_test_file(source) || reached.keys().any(|path| is_test_file(path));
             let setup = reached.keys().find(|path| is_setup(path));
-            match setup {
+            let unnamed = reached
+                .keys()
+                .find(|path| head.file(path).is_some_and(|it| has_unnamed_tests(&it)));
+            self.tested.extend((is_tested || setup.is_some()).then(|| source.to_owned()));
+            match setup.or(unnamed) {
                 Some(setup) => self.unexplained.insert(
                     source.to_owned(),
-                    format!("`{source}` changed, which the runner loads through `{setup}`"),
+                    format!("`{source}` changed, which the runner may load through `{setup}`"),
                 ),
                 None if !is_tested => self.unexplained.insert(
                     source.to_owned(),
@@ -99,6 +105,10 @@ impl Affected {
 
     pub(super) fn tests(&self) -> impl Iterator<Item = &str> {
         self.importers().filter(|path| is_test_file(path))
+    }
+
+    pub(super) fn is_tested(&self, path: &str) -> bool {
+        self.tested.contains(path)
     }
 
     pub(super) fn unexplained(&self) -> impl Iterator<Item = &str> {
@@ -266,6 +276,20 @@ pub(super) fn is_test_file(path: &str) -> bool {
         _ => false,
     };
     is_named && !paths::is_fixture(path)
+}
+
+/// Whether the file has tests that a runner could collect only by the project's own pattern.
+fn has_unnamed_tests(file: &File<'_>) -> bool {
+    let is_test = |line: &str| {
+        ["def test", "async def test", "test(", "it(", "describe("]
+            .iter()
+            .any(|start| line.trim_start().starts_with(start))
+    };
+    paths::is_test(file.path())
+        && !is_test_file(file.path())
+        && !paths::is_fixture(file.path())
+        && file.name() != "conftest.py"
+        && file.text().lines().any(is_test)
 }
 
 fn is_followed(path: &str) -> bool {

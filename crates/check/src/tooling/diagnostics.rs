@@ -187,6 +187,7 @@ fn candidates(
         let source = [&*job.name, &it.code].join(" ");
         let candidate =
             Candidate::new(rule, &file, span, format!("{}: {first}", source.trim())).detail(detail);
+        let candidate = Candidate { source: Some((job.name.clone(), it.line)), ..candidate };
         let is_placed = file.path() == it.path;
         // With no place to go by, only the very same words are the same failure.
         let candidate = candidate.key(format!(

@@ -2,7 +2,7 @@
 
 /// `words` without what differs from one run to the next: addresses, times, ports, temporary names
 /// and places in files.
-pub(super) fn signature(words: &str) -> String {
+pub(crate) fn signature(words: &str) -> String {
     let is_volatile = |word: &str| {
         let unit = word.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
         let is_id = word.len() >= 12
@@ -28,7 +28,7 @@ pub(super) fn signature(words: &str) -> String {
 }
 
 /// What a test lacked, if its failure shows that it never got to test anything, and how to cure that.
-pub(super) fn lack(words: &str) -> Option<(&'static str, &'static str)> {
+pub(crate) fn lack(words: &str) -> Option<(&'static str, &'static str)> {
     const PACKAGES: &[&str] = &[
         "ModuleNotFoundError",
         "ImportError",
@@ -65,6 +65,8 @@ pub(super) fn lack(words: &str) -> Option<(&'static str, &'static str)> {
             "cannot connect",
             "if they need the network or a local database, set `network = true` under `[sandbox]` in `.pawl/config.toml`",
         ))
+    } else if words.starts_with(pawl_tools::TestResult::UNCOMPILED) && !says(PACKAGES) {
+        Some(("cannot be compiled", "mend the build"))
     } else {
         says(PACKAGES).then_some(("cannot import what they need", "install the project's dependencies, or name a command that does as `setup` in `.pawl/config.toml`"))
     }

@@ -4,19 +4,23 @@
 //! engine's one notion of debt.
 
 mod affected;
+pub(crate) mod coverage;
 pub(crate) mod diagnostics;
-mod failure;
+pub(crate) mod failure;
+pub(crate) mod fix;
 pub(crate) mod proof;
 pub(crate) mod tests;
 
 use std::sync::OnceLock;
 
-use pawl_core::{Gap, Gate};
+use pawl_core::{Gap, Gate, Severity};
 use pawl_index::{File, Index};
 use pawl_syntax::{STACK_SIZE, Span};
-use pawl_tools::{Checkout, Failure, Job, Workshop};
+use pawl_tools::{Checkout, Failure, Job, Terms, Workshop};
+use rustc_hash::FxHashMap;
 
 use self::affected::Affected;
+use crate::candidate::Candidate;
 use crate::change::Change;
 
 /// What the gates share in one check.
@@ -28,12 +32,15 @@ pub(crate) struct Tooling<'a> {
 
 impl<'a> Tooling<'a> {
     pub(crate) fn new(change: &'a Change<'a>, checkout: &'a Checkout) -> Self {
-        let workshop = Workshop::new(
-            checkout,
-            change.head,
-            change.policy.terms(),
-            &change.context.progress.running,
-        );
+        let (policy, context) = (change.policy, change.context);
+        let has_own_command =
+            || policy.tools().values().any(|it| it.enabled && it.gate == Some(Gate::Coverage));
+        let coverage = policy.coverage().is_some()
+            && policy.enables(Gate::Coverage)
+            && context.selects(Gate::Coverage)
+            && !has_own_command();
+        let terms = Terms { coverage, ..policy.terms() };
+        let workshop = Workshop::new(checkout, change.head, terms, &context.progress.running);
         Self { change, workshop, affected: OnceLock::new() }
     }
 
@@ -96,6 +103,26 @@ pub(crate) fn concurrently<I: Send, T: Send>(
         });
     }
     results
+}
+
+/// Keeps one finding where several tools stumble over one line: two of one gate, or any after the
+/// compiler. `new` is in the order of the checks.
+pub(crate) fn drop_echoes(new: &mut Vec<Candidate>) {
+    let mut firsts: FxHashMap<_, Vec<(Gate, String, Severity)>> = FxHashMap::default();
+    new.retain(|it| {
+        let (tool, line) = match &it.source {
+            Some((tool, line)) if !it.is_unplaced() => (tool, *line),
+            _ => return true,
+        };
+        let earlier = firsts.entry((it.path().to_owned(), line)).or_default();
+        let is_echo = earlier.iter().any(|(gate, other, severity)| {
+            other != tool
+                && *severity >= it.severity
+                && (*gate == it.rule.gate || *gate == Gate::Build && it.rule.gate != Gate::Format)
+        });
+        earlier.extend((!is_echo).then(|| (it.rule.gate, tool.clone(), it.severity)));
+        !is_echo
+    });
 }
 
 /// A tool that gave no report.

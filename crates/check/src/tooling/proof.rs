@@ -2,7 +2,7 @@
 
 use pawl_core::{Gate, Note, Rule, Severity, count};
 use pawl_index::{Index, paths};
-use pawl_tools::{Job, Order, Outcome, Side, Takes, TestResult};
+use pawl_tools::{Job, Order, Outcome, Side, TestResult};
 
 use super::affected::is_test_file;
 use super::tests::{Plan, plans};
@@ -50,7 +50,7 @@ fn run(tooling: &Tooling<'_>) -> Report {
         return Report::default();
     }
     let mut plans = plans(tooling);
-    plans.retain(|plan| plan.job.tool.takes == Takes::Tests);
+    plans.retain(|plan| plan.job.tool.is_runner());
     if plans.is_empty() {
         return Report::default();
     }

@@ -1,8 +1,10 @@
 //! Gate `tests`: what passed still passes.
 
+use std::sync::Arc;
+
 use pawl_core::{ChosenTests, Gap, Gate, Note, Rule, Severity, TestScope, count};
 use pawl_index::{Ecosystem, Index};
-use pawl_tools::{Job, Order, Outcome, Side, Takes, TestResult};
+use pawl_tools::{Failure, Job, Order, Outcome, Side, TestResult};
 
 use super::diagnostics::{self, no_base};
 use super::{Tooling, concurrently, failure, gap, locate};
@@ -45,9 +47,12 @@ pub(super) struct Plan<'a> {
 }
 
 fn run(tooling: &Tooling<'_>) -> Report {
-    let reports = concurrently(plans(tooling), |plan| match plan.job.tool.takes {
-        Takes::Tests => judge(tooling, plan),
-        _ => diagnostics::judge(tooling, &TEST_FAILED, &plan.job, &plan.paths),
+    let reports = concurrently(plans(tooling), |plan| {
+        if plan.job.tool.is_runner() {
+            judge(tooling, plan)
+        } else {
+            diagnostics::judge(tooling, &TEST_FAILED, &plan.job, &plan.paths)
+        }
     });
     reports.into_iter().collect()
 }
@@ -59,7 +64,10 @@ pub(super) fn plans<'a>(tooling: &'a Tooling<'_>) -> Vec<Plan<'a>> {
         .head
         .files("")
         .map(|it| it.path())
-        .filter(|it| Ecosystem::of_source(it).is_some() && pawl_index::paths::is_test(it))
+        .filter(|it| {
+            Ecosystem::of_source(it).is_some() && pawl_index::paths::is_test(it)
+                || it.ends_with("Cargo.toml")
+        })
         .collect();
     let changed = tooling.changed();
     let mut jobs = tooling.jobs(Gate::Tests, &[&changed[..], &all].concat());
@@ -78,7 +86,9 @@ pub(super) fn plans<'a>(tooling: &'a Tooling<'_>) -> Vec<Plan<'a>> {
         let is_ours = |path: &&str| {
             let is_foreign = Ecosystem::of_source(path).is_some()
                 && !job.tool.reads(path)
-                && affected.reason(path).contains("no test imports");
+                && !affected.is_tested(path)
+                // Python and JavaScript projects have extensions in Rust.
+                && !(path.ends_with(".rs") && paths.contains(path));
             // A file that is in no project may be read by any.
             (paths.contains(path) || !owned.contains(path)) && !is_foreign
         };
@@ -100,22 +110,37 @@ pub(super) fn plans<'a>(tooling: &'a Tooling<'_>) -> Vec<Plan<'a>> {
             .chain(targets.iter().map(|path| chosen(Some(path), affected.reason(path))))
             .collect();
         paths.retain(|path| changed.contains(path));
-        let is_due = !chosen.is_empty() || job.tool.takes != Takes::Tests && !paths.is_empty();
+        let is_due = !chosen.is_empty() || !job.tool.is_runner() && !paths.is_empty();
         is_due.then_some(Plan { job, targets, paths, chosen })
     });
     plans.collect()
 }
 
-fn judge(tooling: &Tooling<'_>, mut plan: Plan<'_>) -> Report {
-    let (change, job) = (tooling.change, &plan.job);
-    let mut head = tooling.workshop.run(Order { job, side: Side::Head, targets: &plan.targets });
-    // The runner may know its tests by other names than Pawl does.
-    if !plan.targets.is_empty() && head.as_ref().is_ok_and(|it| it.tests.is_empty()) {
-        head = tooling.workshop.run(Order { job, side: Side::Head, targets: &[] });
-        plan.chosen.truncate(1);
-        (plan.chosen[0].path, plan.chosen[0].reason) =
+impl Plan<'_> {
+    /// Runs it on the head.
+    pub(super) fn run(
+        &mut self,
+        tooling: &Tooling<'_>,
+    ) -> Result<Arc<pawl_tools::Report>, Failure> {
+        let run = |targets: &[&str]| {
+            tooling.workshop.run(Order { job: &self.job, side: Side::Head, targets })
+        };
+        let head = run(&self.targets)?;
+        // The runner may know its tests by other names than Pawl does.
+        if self.targets.is_empty() || !head.tests.is_empty() {
+            return Ok(head);
+        }
+        self.targets.clear();
+        self.chosen.truncate(1);
+        (self.chosen[0].path, self.chosen[0].reason) =
             (None, "the affected files hold no test that it runs".to_owned());
+        run(&[])
     }
+}
+
+fn judge(tooling: &Tooling<'_>, mut plan: Plan<'_>) -> Report {
+    let head = plan.run(tooling);
+    let (change, job) = (tooling.change, &plan.job);
     let mut report = Report { tests: plan.chosen, ..Report::default() };
     let head = match head {
         Ok(head) => head,
@@ -131,9 +156,9 @@ fn judge(tooling: &Tooling<'_>, mut plan: Plan<'_>) -> Report {
         gate: Gate::Tests,
         message: format!("{job} ran {} {files}", count(ran, "test")),
     });
-    report
-        .head
-        .extend(head.tests.iter().filter_map(|test| candidate(change.head, test, &plan.paths)));
+    report.head.extend(
+        head.tests.iter().filter_map(|test| candidate(change.head, job, test, &plan.paths)),
+    );
     if head.failures().next().is_none() {
         return report;
     }
@@ -168,7 +193,7 @@ fn judge(tooling: &Tooling<'_>, mut plan: Plan<'_>) -> Report {
     match base {
         Ok(base) => {
             report.base.extend(
-                base.tests.iter().filter_map(|test| candidate(change.base, test, &plan.paths)),
+                base.tests.iter().filter_map(|test| candidate(change.base, job, test, &plan.paths)),
             );
             report.gaps.extend(never_ran(job, &head, &base));
         }
@@ -209,7 +234,7 @@ fn cause(words: &str) -> String {
     failure::signature(&failure::split(words).0)
 }
 
-fn candidate(index: &Index, test: &TestResult, paths: &[&str]) -> Option<Candidate> {
+fn candidate(index: &Index, job: &Job, test: &TestResult, paths: &[&str]) -> Option<Candidate> {
     let (rule, verb, words) = match &test.outcome {
         Outcome::Failed(words) => (&TEST_FAILED, "fails", words),
         Outcome::Flaky(words) => (&TEST_FLAKY, "is flaky", words),
@@ -220,6 +245,7 @@ fn candidate(index: &Index, test: &TestResult, paths: &[&str]) -> Option<Candida
     let candidate = Candidate::new(rule, &file, span, format!("`{}` {verb}: {first}", test.name));
     let candidate =
         candidate.detail(detail).key(format!("{} {}", test.name, cause(words))).movable();
+    let candidate = Candidate { source: Some((job.name.clone(), test.line)), ..candidate };
     Some(match failure::lack(words).filter(|(what, _)| *what == "cannot connect") {
         Some((_, cure)) => candidate.help(cure),
         None => candidate,

@@ -4,10 +4,14 @@ mod allow;
 mod audit;
 mod check;
 mod commit;
+mod completions;
 mod config;
 mod doctor;
 mod explain;
+mod fix;
+mod goal;
 mod hook;
+mod import;
 mod init;
 mod map;
 mod mount;
@@ -29,26 +33,30 @@ pub(crate) enum Command {
     Watch(watch::Args),
     Allow(allow::Args),
     Explain(explain::Args),
+    Fix(fix::Args),
     Commit(commit::Args),
     Routes(routes::Args),
     Symbols(symbols::Args),
     Map(map::Args),
     Audit(audit::Args),
     Spec(spec::Args),
+    Goal(goal::Args),
     Mount(mount::Args),
     Init(init::Args),
     Hook(hook::Args),
     Doctor(doctor::Args),
     Config(config::Args),
+    Import(import::Args),
+    Completions(completions::Args),
 }
 
 /// How `pawl --help` lists the commands.
 const GROUPS: &[(&str, &[&str])] = &[
     // One line each.
-    ("Check", &["check", "watch", "allow", "explain", "commit"]),
+    ("Check", &["check", "watch", "allow", "explain", "fix", "commit"]),
     ("Understand", &["routes", "symbols", "map", "audit"]),
-    ("Promise", &["spec", "mount"]),
-    ("Set up", &["init", "hook", "doctor", "config"]),
+    ("Promise", &["spec", "goal", "mount"]),
+    ("Set up", &["init", "hook", "doctor", "config", "import", "completions"]),
 ];
 
 impl Command {
@@ -58,6 +66,7 @@ impl Command {
             Self::Watch(args) => watch::run(args, ui),
             Self::Allow(args) => allow::run(args, ui),
             Self::Explain(args) => explain::run(args, ui),
+            Self::Fix(args) => fix::run(args, ui),
             Self::Routes(args) => routes::run(args, ui),
             Self::Audit(args) => audit::run(args, ui),
             Self::Spec(args) => spec::run(args, ui),
@@ -68,6 +77,9 @@ impl Command {
             Self::Init(args) => init::run(args, ui),
             Self::Doctor(args) => doctor::run(args, ui),
             Self::Config(args) => config::run(args, ui),
+            Self::Import(args) => import::run(args, ui),
+            Self::Completions(args) => completions::run(args, ui),
+            Self::Goal(args) => goal::run(args, ui),
             Self::Hook(args) => hook::run(args, ui),
         }
     }

@@ -1,13 +1,19 @@
 //! The command as users meet it: its words, its exit codes, and what it leaves behind.
 
+mod adapters;
 mod agent_hooks;
 mod allow;
 mod bad_input;
 mod cache;
 mod ci;
 mod connect;
+mod coverage;
 mod docs;
+mod fix;
 mod formats;
+mod goals;
+mod import;
+mod action;
 mod hooks;
 mod specs;
 mod mount;

@@ -4,23 +4,12 @@ use ignore::gitignore::GitignoreBuilder;
 use pawl_core::{Gate, ReportFormat, ToolConfig};
 use pawl_exec::Output;
 
-use crate::formats::{junit, lines, sarif};
-use crate::tool::Call;
+use crate::formats::{coverage, junit, lines, sarif};
+use crate::tool::{Call, DEFAULT};
 use crate::{Diagnostic, Needs, Report, Takes, Tool};
 
-pub(super) static ON_PROJECT: Tool = Tool {
-    name: "custom",
-    gate: Gate::Lint,
-    ecosystem: None,
-    install: "",
-    extensions: &[],
-    settings: &[],
-    takes: Takes::Project,
-    needs: Needs::Shadow,
-    is_used: |_| true,
-    command,
-    read,
-};
+pub(super) static ON_PROJECT: Tool =
+    Tool { name: "custom", needs: Needs::Shadow, command, read, ..DEFAULT };
 
 static ON_FILES: Tool = Tool { takes: Takes::Files, ..ON_PROJECT };
 
@@ -57,6 +46,9 @@ fn command(call: &Call<'_>) -> Vec<String> {
 
 fn read(call: &Call<'_>, output: &Output) -> Option<Report> {
     let text = call.written().unwrap_or_else(|| output.stdout.clone());
+    if call.config?.gate == Some(Gate::Coverage) {
+        return Some(Report { coverage: Some(coverage::read(&text)?), ..Report::default() });
+    }
     let by_lines = || {
         let mut found = lines::read(&format!("{text}\n{}", output.stderr));
         found.retain(|it| call.dir.join(&it.path).is_file());

@@ -2,14 +2,13 @@ use pawl_core::Gate;
 use pawl_index::Ecosystem;
 use serde::Deserialize;
 
+use super::PYTHON;
 use crate::{Diagnostic, Folder, Needs, Takes, Tool};
 
 pub(super) static LINT: Tool = Tool {
     name: "ruff",
     gate: Gate::Lint,
-    ecosystem: Some(Ecosystem::Python),
     install: "pip install ruff",
-    extensions: &["py", "pyi"],
     settings: &["ruff.toml", ".ruff.toml", "pyproject.toml"],
     takes: Takes::Files,
     needs: Needs::Files,
@@ -23,8 +22,12 @@ pub(super) static LINT: Tool = Tool {
     },
     read: |_, output| {
         let found: Vec<Violation> = serde_json::from_str(&output.stdout).ok()?;
-        Some(found.into_iter().map(Diagnostic::from).collect::<Vec<_>>().into())
+        Some(found.into_iter().map(Diagnostic::from).collect())
     },
+    fix: Some(|call| {
+        call.line("ruff check --fix-only --no-unsafe-fixes --no-cache --force-exclude", "")
+    }),
+    ..PYTHON
 };
 
 pub(super) static FORMAT: Tool = Tool {
@@ -33,10 +36,11 @@ pub(super) static FORMAT: Tool = Tool {
     is_used: |folder| {
         folder.sets("pyproject.toml", &["tool", "ruff", "format"])
             || ["ruff.toml", ".ruff.toml"].iter().any(|name| folder.sets(name, &["format"]))
-            || is_used(folder) && (folder.runs("ruff format") || folder.runs("ruff-format"))
+            || is_used(folder) && folder.runs(&["ruff format", "ruff-format"])
     },
     command: |call| call.line("ruff format --diff --no-cache --force-exclude", "."),
     read: |_, output| Some(crate::formats::diff::read(&output.stdout).into()),
+    fix: Some(|call| call.line("ruff format --no-cache --force-exclude", "")),
     ..LINT
 };
 

@@ -7,7 +7,7 @@ pub(crate) fn read(text: &str) -> Vec<Diagnostic> {
     text.lines().filter_map(diagnostic).collect()
 }
 
-fn diagnostic(line: &str) -> Option<Diagnostic> {
+pub(crate) fn diagnostic(line: &str) -> Option<Diagnostic> {
     let number = |text: &'_ str| {
         text.split_once(':')
             .and_then(|(digits, _)| Some((digits.parse::<u32>().ok()?, digits.len() + 1)))

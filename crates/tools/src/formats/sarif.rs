@@ -2,14 +2,14 @@
 
 use serde_json::Value;
 
+use super::json::{items, number, text};
 use crate::Diagnostic;
 
 pub(crate) fn read(json: &str) -> Option<Vec<Diagnostic>> {
     let log: Value = serde_json::from_str(json).ok()?;
     let runs = log["runs"].as_array()?;
-    let results = runs.iter().flat_map(|run| {
-        run["results"].as_array().into_iter().flatten().map(move |result| (run, result))
-    });
+    let results =
+        runs.iter().flat_map(|run| items(&run["results"]).map(move |result| (run, result)));
     let is_live = |result: &Value| {
         result["suppressions"].as_array().is_none_or(Vec::is_empty)
             && result["kind"].as_str().is_none_or(|kind| kind == "fail")
@@ -23,8 +23,6 @@ pub(crate) fn read(json: &str) -> Option<Vec<Diagnostic>> {
 }
 
 fn diagnostic(run: &Value, result: &Value) -> Diagnostic {
-    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    let number = |value: &Value| value.as_u64().unwrap_or_default() as u32;
     let location = &result["locations"][0]["physicalLocation"];
     let rule = run["tool"]["driver"]["rules"]
         .as_array()

@@ -4,10 +4,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use pawl_core::Gate;
 use pawl_exec::{Ending, Environment, Output, Process, Sandbox};
 use pawl_index::{Index, paths};
 
-use super::{Workshop, no_shadow};
+use super::{HEAD, Workshop, no_shadow};
 use crate::tool::Call;
 use crate::toolchain::Toolchain;
 use crate::{Failure, Folder, Job, Report};
@@ -27,57 +28,82 @@ pub(super) struct Bench<'a> {
 
 impl Bench<'_> {
     pub(super) fn run(&self, job: &Job, targets: &[&str]) -> Result<Report, Failure> {
-        let (dir, cache) =
-            (self.root.join(&job.folder), self.cache(&format!("{}-{}", job.gate, job.name))?);
-        let scratch = tempfile::tempdir_in(&cache).map_err(no_shadow)?;
-        let depth = if job.folder.is_empty() { 0 } else { job.folder.len() + 1 };
-        let relative = |path: &str| {
-            format!(
-                "{}{}",
-                if path[depth..].starts_with(['-', '@']) { "./" } else { "" },
-                &path[depth..]
-            )
-        };
-        let targets: Vec<_> = targets
-            .iter()
-            .filter(|_| targets.len() <= MAX_TARGETS)
-            .map(|path| relative(path))
-            .collect();
-        let call = Call {
-            folder: &Folder { index: self.index, path: &job.folder },
-            dir: &dir,
-            targets: &targets,
-            report: &scratch.path().join("report").to_string_lossy().into_owned(),
-            cache: &cache.to_string_lossy(),
-            config: job.config.as_ref(),
-        };
-        let arguments = (job.tool.command)(&call).into_iter().skip(1).map(OsString::from);
-        let words = launcher(job, self.index, self.toolchain)?
-            .into_iter()
-            .map(OsString::from)
-            .chain(arguments);
-        let timeout = job
-            .config
-            .as_ref()
-            .and_then(|it| it.timeout)
-            .map_or(self.workshop.terms.timeout, Duration::from_secs);
-        let output = self.execute(words.collect(), &dir, timeout)?;
-
-        // A shell has these for a program that it cannot find or start.
-        let has_run = output.code().is_some_and(|code| !matches!(code, 126 | 127));
-        let report = has_run
-            .then(|| (job.tool.read)(&call, &output))
-            .flatten()
-            .and_then(|report| report.explaining(&output));
-        let report = report.ok_or_else(|| self.failure(&output, job.tool.install))?;
+        let report = self.call(job, targets, job.tool.command, |call, output| {
+            (job.tool.read)(call, output).filter(|it| {
+                it.has_faults()
+                    || it.coverage.is_some() && job.gate == Gate::Coverage
+                    || (job.tool.is_clean)(output)
+            })
+        })?;
         Ok(report.map(|path| self.place(&job.folder, path), |text| self.clean(text)))
     }
 
+    /// A linter exits with 1 if it leaves something that it cannot mend.
+    pub(super) fn fix(&self, job: &Job, targets: &[&str]) -> Result<(), Failure> {
+        let Some(command) = job.tool.fix else { return Ok(()) };
+        // Given too many at once, a tool would be given none.
+        targets.chunks(MAX_TARGETS).try_for_each(|targets| {
+            self.call(job, targets, command, |_, output| {
+                (output.code() == Some(0) || output.code() == Some(1) && job.gate == Gate::Lint)
+                    .then_some(())
+            })
+        })
+    }
+
+    fn call<T>(
+        &self,
+        job: &Job,
+        targets: &[&str],
+        command: fn(&Call<'_>) -> Vec<String>,
+        read: impl FnOnce(&Call<'_>, &Output) -> Option<T>,
+    ) -> Result<T, Failure> {
+        let terms = &self.workshop.terms;
+        let cache = self.cache(&format!("{}-{}-{}", job.gate, job.name, job.folder))?;
+        let scratch = tempfile::tempdir_in(&cache).map_err(no_shadow)?;
+        let coverage = (terms.coverage && self.name == HEAD && job.tool.is_runner())
+            .then(|| tempfile::tempdir_in(&cache))
+            .transpose()
+            .map_err(no_shadow)?;
+        let call = Call {
+            folder: &Folder { index: self.index, path: &job.folder },
+            dir: &self.root.join(&job.folder),
+            targets: &arguments(&job.folder, targets),
+            report: &scratch.path().join("report").to_string_lossy().into_owned(),
+            cache: &cache.to_string_lossy(),
+            config: job.config.as_ref(),
+            coverage: coverage.as_ref().and_then(|it| it.path().to_str()),
+            has_network: terms.network,
+        };
+        let line = command(&call);
+        let (variables, words) = split(&line);
+        let program = start(job, &words[0], self.toolchain)?.into_iter().map(OsString::from);
+        let mut process =
+            self.process(program.chain(words[1..].iter().map(OsString::from)).collect(), call.dir)?;
+        variables
+            .iter()
+            .filter_map(|it| it.split_once('='))
+            .for_each(|(name, value)| process.environment.set(name, value));
+        if let Some(seconds) = job.config.as_ref().and_then(|it| it.timeout) {
+            process.timeout = Duration::from_secs(seconds);
+        }
+        if job.tool.is_interleaved {
+            process
+                .words
+                .splice(..0, ["/bin/sh", "-c", r#"exec "$@" 2>&1"#, "sh"].map(OsString::from));
+        }
+        let output = execute(&process)?;
+
+        // A shell has these for a program that it cannot find or start.
+        let has_run = output.code().is_some_and(|code| !matches!(code, 126 | 127));
+        has_run
+            .then(|| read(&call, &output))
+            .flatten()
+            .ok_or_else(|| self.failure(&output, job.tool.install))
+    }
+
     pub(super) fn set_up(&self, command: &str) -> Result<(), Failure> {
-        let output = self.execute(
-            ["/bin/sh", "-c", command].map(OsString::from).into(),
-            self.root,
-            self.workshop.terms.timeout,
+        let output = execute(
+            &self.process(["/bin/sh", "-c", command].map(OsString::from).into(), self.root)?,
         )?;
         if output.code() == Some(0) {
             return Ok(());
@@ -88,25 +114,15 @@ impl Bench<'_> {
         })
     }
 
-    fn execute(
-        &self,
-        words: Vec<OsString>,
-        dir: &Path,
-        timeout: Duration,
-    ) -> Result<Output, Failure> {
+    fn process(&self, words: Vec<OsString>, dir: &Path) -> Result<Process<'_>, Failure> {
         let program = Path::new(&words[0]);
-        let (environment, sandbox) = (self.environment(program, dir)?, self.sandbox(program)?);
-        let process = Process {
+        Ok(Process {
+            environment: self.environment(program, dir)?,
+            sandbox: self.sandbox(program)?,
             words,
             dir: dir.to_owned(),
-            environment,
-            sandbox,
-            timeout,
+            timeout: self.workshop.terms.timeout,
             cancelled: &self.workshop.checkout.cancelled,
-        };
-        process.run().map_err(|cause| Failure {
-            words: cause.to_string(),
-            ..Failure::new("could not be started", "run `pawl doctor`")
         })
     }
 
@@ -209,14 +225,20 @@ impl Bench<'_> {
     fn clean(&self, text: &str) -> String {
         let root = self.root.to_string_lossy();
         let text = text.replace(&format!("{root}/"), "").replace(&*root, ".");
+        // Packages are in the work tree for every side.
+        let text = text.replace(&format!("{}/", self.workshop.checkout.repo.root().display()), "");
         pawl_secrets::redact(&text).chars().take(4_000).collect()
     }
 
     fn failure(&self, output: &Output, install: &str) -> Failure {
         let words = self.clean(&output.digest());
+        let says = |signs: &[&str]| signs.iter().any(|sign| words.contains(sign));
         let cure = match output.ending {
             Ending::TimedOut(_) => "mend what hangs, or raise `timeout` in `.pawl/config.toml`".to_owned(),
-            _ if words.contains("No module named pytest") => format!("install it with `{install}`"),
+            _ if says(&["No module named pytest", "is not installed for the toolchain"]) => format!("install it with `{install}`"),
+            _ if says(&["unrecognized arguments: --cov", "@vitest/coverage-"]) => "install the runner's plugin for coverage".to_owned(),
+            _ if says(&["no offline version of the OSV"]) => "run `osv-scanner --offline --download-offline-databases .`, or set `network = true` under `[sandbox]`".to_owned(),
+            _ if says(&["--offline", "module lookup disabled"]) => "download the dependencies first, with `cargo fetch` or `go mod download`".to_owned(),
             Ending::Exited(126 | 127) => "install the program, or mend the command".to_owned(),
             _ => "run it yourself and mend what it says; install the project's dependencies if they are missing".to_owned(),
         };
@@ -242,13 +264,41 @@ pub(super) fn launcher(
         report: "",
         cache: "",
         config: job.config.as_ref(),
+        coverage: None,
+        has_network: false,
     };
-    let program = (job.tool.command)(&call).swap_remove(0);
-    toolchain.launcher(&program).ok_or_else(|| {
+    start(job, &split(&(job.tool.command)(&call)).1[0], toolchain)
+}
+
+fn start(job: &Job, program: &str, toolchain: &Toolchain) -> Result<Vec<PathBuf>, Failure> {
+    toolchain.launcher(program).ok_or_else(|| {
         let cure = format!(
             "install it with `{}`, or set `enabled = false` under `[tools.{}]`",
             job.tool.install, job.name
         );
         Failure::new("is not installed", cure)
     })
+}
+
+fn execute(process: &Process<'_>) -> Result<Output, Failure> {
+    process.run().map_err(|cause| Failure {
+        words: cause.to_string(),
+        ..Failure::new("could not be started", "run `pawl doctor`")
+    })
+}
+
+/// The variables at the start of a command, and the rest.
+fn split(line: &[String]) -> (&[String], &[String]) {
+    let is_variable = |word: &&String| word.contains('=') && word.starts_with(char::is_uppercase);
+    line.split_at(line.iter().take_while(is_variable).count())
+}
+
+/// The paths from `folder` for `targets`, such that none looks like an option.
+fn arguments(folder: &str, targets: &[&str]) -> Vec<String> {
+    let inside = targets.iter().filter(|_| targets.len() <= MAX_TARGETS).filter_map(|path| {
+        if folder.is_empty() { Some(*path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
+    });
+    inside
+        .map(|path| format!("{}{path}", if path.starts_with(['-', '@']) { "./" } else { "" }))
+        .collect()
 }

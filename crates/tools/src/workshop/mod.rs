@@ -1,6 +1,7 @@
 //! Runs jobs on snapshots: in the work tree where that is the same, and else in a shadow.
 
 mod bench;
+mod fix;
 mod retry;
 
 use std::io;
@@ -14,9 +15,15 @@ use pawl_git::Repo;
 use pawl_index::{Index, Memo};
 
 use self::bench::Bench;
+pub use self::fix::Fixed;
 use crate::shadow::{self, Ignored, Shadow, Stamp};
 use crate::toolchain::Toolchain;
-use crate::{Failure, Job, Needs, Report};
+use crate::{Failure, Job, Needs, Report, Takes};
+
+/// The shadows. Tools share the head's, and take turns in the others.
+const HEAD: &str = "head";
+const BASE: &str = "base";
+const OWN: &str = "own";
 
 /// The user's side of a check: where it runs, and with what licence.
 #[derive(Clone, Debug)]
@@ -38,6 +45,8 @@ pub struct Terms {
     pub setup: Option<String>,
     pub network: bool,
     pub timeout: Duration,
+    /// Whether test runners measure coverage on the head.
+    pub coverage: bool,
 }
 
 /// A snapshot to run on.
@@ -68,7 +77,6 @@ pub struct Workshop<'a> {
     bubblewrap: OnceLock<Result<PathBuf, String>>,
     ignored: OnceLock<Result<Ignored, Failure>>,
     head_shadow: OnceLock<Result<Shadow, Failure>>,
-    other_shadow: Mutex<Option<Shadow>>,
     /// Gates that give the same order share one run.
     answers: Memo<u64, Arc<OnceLock<Answer>>>,
     running: &'a Mutex<Vec<String>>,
@@ -91,7 +99,6 @@ impl<'a> Workshop<'a> {
             bubblewrap: OnceLock::new(),
             ignored: OnceLock::new(),
             head_shadow: OnceLock::new(),
-            other_shadow: Mutex::default(),
             answers: Memo::default(),
             running,
         }
@@ -99,6 +106,11 @@ impl<'a> Workshop<'a> {
 
     /// What the job reports, from the cache if nothing that went into it has changed.
     pub fn run(&self, order: Order<'_>) -> Answer {
+        let order = if order.job.tool.takes == Takes::Suite {
+            Order { targets: &[], ..order }
+        } else {
+            order
+        };
         let toolchain =
             Toolchain::of(self.checkout.repo.root(), &order.job.folder, self.environment().clone());
         let key = self.key(order, &toolchain)?;
@@ -168,28 +180,24 @@ impl<'a> Workshop<'a> {
             name,
             index: self.index(order.side),
         };
-        match order.side {
+        let name = match order.side {
             Side::Head if self.is_in_work_tree(order) => {
-                work(&bench(self.checkout.repo.root(), "work"))
+                return work(&bench(self.checkout.repo.root(), "work"));
             }
+            Side::Head if order.job.tool.needs == Needs::OwnShadow => OWN,
             Side::Head => {
                 let shadow = self.head_shadow.get_or_init(|| {
-                    let mut shadow = self.open("head")?;
-                    self.fill(&mut shadow, "head", self.head).map(|()| shadow)
+                    let mut shadow = self.open(HEAD)?;
+                    self.fill(&mut shadow, HEAD, self.head).map(|()| shadow)
                 });
-                work(&bench(&shadow.as_ref().map_err(Clone::clone)?.root, "head"))
+                return work(&bench(&shadow.as_ref().map_err(Clone::clone)?.root, HEAD));
             }
-            Side::Other(index) => {
-                let mut slot = self.other_shadow.lock().unwrap_or_else(PoisonError::into_inner);
-                // It is given back at once, since two checks that each held one shadow would wait for ever.
-                let shadow = slot.insert(self.open("base")?);
-                let answer = self
-                    .fill(shadow, "base", index)
-                    .and_then(|()| work(&bench(&shadow.root, "base")));
-                *slot = None;
-                answer
-            }
-        }
+            Side::Other(_) => BASE,
+        };
+        // It is given back at once, since two checks that each held one shadow would wait for ever.
+        let mut shadow = self.open(name)?;
+        self.fill(&mut shadow, name, self.index(order.side))?;
+        work(&bench(&shadow.root, name))
     }
 
     /// Whether all that the tool reads of the head is on disk as it is in the snapshot.
@@ -197,7 +205,7 @@ impl<'a> Workshop<'a> {
         let is_on_disk = |entry| self.head.reader().blobs().is_on_disk(entry);
         let entries = self.head.snapshot().entries().iter();
         match job.tool.needs {
-            Needs::Shadow => false,
+            Needs::Shadow | Needs::OwnShadow => false,
             Needs::Tree => self.checkout.is_head && self.terms.setup.is_none(),
             Needs::Files if self.checkout.is_head => true,
             Needs::Files => {
@@ -272,4 +280,12 @@ fn no_shadow(cause: io::Error) -> Failure {
         "make room in your cache folder, or point `XDG_CACHE_HOME` at another",
     );
     Failure { words: cause.to_string(), ..failure }
+}
+
+impl Job {
+    /// Where the job's program is installed, for the work tree at `root`.
+    pub fn program(&self, root: &std::path::Path, index: &Index) -> Result<PathBuf, Failure> {
+        let toolchain = Toolchain::of(root, &self.folder, Environment::inherited(&[]));
+        Ok(bench::launcher(self, index, &toolchain)?.remove(0))
+    }
 }

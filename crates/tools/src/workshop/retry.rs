@@ -2,19 +2,22 @@
 
 use super::Order;
 use super::bench::Bench;
-use crate::{Failure, Outcome, Report, Side};
+use crate::{Failure, Outcome, Report, Side, Takes, TestResult};
 
 /// The order's report. Tests that failed on the head have been tried a second time.
 pub(super) fn settled(bench: &Bench<'_>, order: Order<'_>) -> Result<Report, Failure> {
     let mut report = bench.run(order.job, order.targets)?;
     let mut files: Vec<_> = report.failures().map(|(test, _)| &*test.path).collect();
-    if files.is_empty() || !matches!(order.side, Side::Head) {
+    let is_uncompiled =
+        report.failures().all(|(_, words)| words.starts_with(TestResult::UNCOMPILED));
+    if is_uncompiled || !matches!(order.side, Side::Head) {
         return Ok(report);
     }
     files.sort_unstable();
     files.dedup();
-    let is_narrower =
-        files.iter().all(|path| bench.index.file(path).is_some()) && files != order.targets;
+    let is_narrower = order.job.tool.takes != Takes::Suite
+        && files.iter().all(|path| bench.index.file(path).is_some())
+        && files != order.targets;
     let has_recovered = |again: &Report| {
         report
             .failures()
