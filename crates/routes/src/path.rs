@@ -186,7 +186,10 @@ fn without_quantifier(text: &str) -> &str {
 
 /// The path as it is shown. A secret can be part of a path, and tables are stored.
 pub(crate) fn public(path: &str) -> String {
-    let path = path.replace("*}", "}").replace("!}", "}");
+    without_secrets(&path.replace("*}", "}").replace("!}", "}"))
+}
+
+pub(crate) fn without_secrets(path: &str) -> String {
     path.split('/').map(without_secret).collect::<Vec<_>>().join("/")
 }
 
@@ -197,7 +200,14 @@ pub(crate) fn without_secret(word: &str) -> Cow<'_, str> {
 }
 
 pub(crate) fn shape(path: &str) -> String {
-    rewrite(path, |text| Some(("{}".into(), text.strip_prefix('{')?.split_once('}')?.1)))
+    let (mut shape, mut rest) = (String::with_capacity(path.len()), path);
+    while let Some((before, (name, after))) =
+        rest.split_once('{').and_then(|it| Some((it.0, it.1.split_once('}')?)))
+    {
+        shape.extend([before, if name == "?" { UNRESOLVED } else { "{}" }]);
+        rest = after;
+    }
+    shape + rest
 }
 
 /// The names of the parameters in a public path.

@@ -116,7 +116,21 @@ pub enum Cause {
     Router,
 }
 
+impl Table {
+    /// Whether any place in the table is in the file at `path`.
+    pub(crate) fn mentions(&self, path: &str) -> bool {
+        self.routes.iter().any(|it| it.lies_in(path))
+            || self.routers.iter().any(|it| it.file == path)
+            || self.unresolved.iter().any(|it| it.file == path)
+    }
+}
+
 impl Route {
+    /// Whether its declaration or its handler is in the file at `path`.
+    pub(crate) fn lies_in(&self, path: &str) -> bool {
+        self.file == path || self.handler.as_ref().is_some_and(|it| it.file == path)
+    }
+
     /// Whether an app serves it at a path that is fully known.
     pub fn is_served(&self) -> bool {
         self.mounted && !self.path.contains(path::UNRESOLVED)

@@ -34,7 +34,7 @@ fn run(change: &Change<'_>) -> Report {
     if pawl_routes::is_unchanged(change.base, change.head, &config) {
         return Report::default();
     }
-    let [base, head] = [change.base, change.head].map(|index| pawl_routes::table(index, &config));
+    let [base, head] = pawl_routes::tables(change.base, change.head, &config);
     let (base, head) = (Side::new(change.base, &base), Side::new(change.head, &head));
     let gaps = unreadable(change, &base, &head);
     if !gaps.is_empty() {

@@ -2,6 +2,7 @@
 
 use pawl_core::words::contains_any;
 use pawl_core::{Gate, Rule, Severity};
+use pawl_index::{Ecosystem, Mention, Resolution, Resolver, paths};
 use pawl_routes::Route;
 use pawl_syntax::Kind;
 
@@ -44,7 +45,7 @@ pub(super) static ROUTER_UNMOUNTED: Rule = Rule {
     explanation: "\
 The code looks finished, but every request for it gets 404.
 
-A router that is handed to code that cannot be followed passes, as does one in a library with no app.",
+A router that is handed to code that cannot be followed passes, as does one in a library with no app. One that other code imports is a warning.",
     example: "\
 --- app.py
  from fastapi import FastAPI
@@ -213,6 +214,26 @@ fn checks_caller(side: &Side<'_>, route: &Route) -> bool {
         .any(|it| file.line_at(it.span().start) == handler.line && pawl_routes::checks_caller(it))
 }
 
+/// Whether code that holds no router imports the file at `path`, and so may hand its router on.
+fn may_be_plugged_in(side: &Side<'_>, path: &str) -> bool {
+    let resolver = Resolver::new(side.index);
+    let is_index = |path: &str| matches!(paths::stem(path), "__init__" | "index" | "mod");
+    let word = Mention::word(if is_index(path) {
+        paths::name(paths::folder(path))
+    } else {
+        paths::stem(path)
+    });
+    let sources = Ecosystem::of_source(path).map(|it| resolver.mentions(it)).unwrap_or_default();
+    let mut users = sources.iter().filter(|it| it.1.has(word)).map(|it| it.0.path());
+    // An index only passes names on, and what it passes them to was followed.
+    users.any(|user| {
+        let is_followed = is_index(user) || paths::is_test(user) || side.table.routers.iter().any(|it| it.file == user);
+        let imports = side.index.file(user).filter(|_| !is_followed).map(|it| it.imports()).unwrap_or_default();
+        let is_target = |it: &Resolution<'_>| matches!(it, Resolution::Files(files) if files.iter().any(|it| it.path() == path));
+        imports.iter().any(|it| is_target(&resolver.resolve_import(user, it)))
+    })
+}
+
 /// One finding for each file's new routes that nothing serves.
 fn unmounted(change: &Change<'_>, base: &Side<'_>, head: &Side<'_>) -> Vec<Candidate> {
     let was_unserved = |route: &Route| {
@@ -227,12 +248,13 @@ fn unmounted(change: &Change<'_>, base: &Side<'_>, head: &Side<'_>) -> Vec<Candi
     let found = new.chunk_by(|a, b| a.file == b.file).filter_map(|routes| {
         let variable = routes[0].router.and_then(|it| head.table.routers[it].variable.as_ref());
         let router = variable.map_or("the router".to_owned(), |it| format!("`{it}`"));
-        head.flag(
-            change,
-            &ROUTER_UNMOUNTED,
-            routes[0],
-            format!("no app mounts {router}, so nothing serves {}", named(routes)),
-        )
+        let message = format!("no app mounts {router}, so nothing serves {}", named(routes));
+        let candidate = head.flag(change, &ROUTER_UNMOUNTED, routes[0], message)?;
+        Some(if may_be_plugged_in(head, &routes[0].file) {
+            candidate.at_most(Severity::Warning)
+        } else {
+            candidate
+        })
     });
     found.collect()
 }

@@ -7,6 +7,10 @@ use crate::table::RateLimit;
 /// The limit that `layer` sets, if it is a limiter.
 pub(super) fn of<'a>(this: &mut Evaluator<'a>, layer: Value<'a>) -> Option<RateLimit> {
     let layer = dependency::target(layer).unwrap_or(layer);
+    // Following every name would open the file of every guard.
+    if !mentions(name_of(layer), "limit throttl") {
+        return None;
+    }
     let defined = this.definition_of(layer);
     let is_limiter = |name: &str| {
         matches!(name, "limit" | "shared_limit")

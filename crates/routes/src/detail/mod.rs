@@ -1,6 +1,7 @@
 //! What is known of a route beyond its method and path.
 
 pub(crate) mod dependency;
+pub(crate) mod evidence;
 pub(crate) mod fields;
 pub(crate) mod guard;
 pub(crate) mod limit;
@@ -8,9 +9,12 @@ pub(crate) mod schema;
 pub(crate) mod serializer;
 pub(crate) mod status;
 
+use std::collections::BTreeMap;
+
 use pawl_syntax::{Flags, Kind, Node, Role};
 use rustc_hash::FxHashMap;
 
+use self::guard::Guard;
 use crate::eval::{Definition, Evaluator, Site, SiteKey, Value, Work};
 use crate::frameworks::Framework;
 use crate::graph::Endpoint;
@@ -39,8 +43,12 @@ pub(crate) struct Details<'a> {
 /// Answers that many routes share.
 #[derive(Default)]
 pub(crate) struct Memos<'a> {
-    guards: FxHashMap<(SiteKey<'a>, usize), guard::Evidence<'a>>,
+    guards: FxHashMap<(SiteKey<'a>, usize), evidence::Evidence<'a>>,
     fields: FxHashMap<(SiteKey<'a>, usize), Option<Vec<Field>>>,
+    /// The guards that each dependency is and leads to, by its file and name.
+    pub(crate) dependencies: BTreeMap<(String, String), Vec<Guard>>,
+    /// How often a guard has turned out to depend on the path.
+    path_tests: usize,
     /// The functions that the configuration names as guards.
     pub(crate) configured_guards: &'a [String],
 }
@@ -63,6 +71,7 @@ pub(crate) fn describe<'a>(
     framework: &Framework,
     endpoint: Endpoint<'a>,
     layers: Vec<Value<'a>>,
+    guards: &[Guard],
     route: &mut Route,
 ) {
     let mut details = Details { path: route.path.clone(), layers, ..Details::default() };
@@ -71,13 +80,8 @@ pub(crate) fn describe<'a>(
     if let Value::Function(handler) = wrapped.inner {
         details.handler = Some(handler);
         wrappers.extend(handler.decorators.borrow().iter().rev());
-        let site = handler.site;
-        route.handler = Some(Handler {
-            name: function_name(site.node).to_owned(),
-            file: site.path().to_owned(),
-            line: site.line(),
-        });
     }
+    route.handler = handler(wrapped.inner);
     details.is_wrapped = wrappers.iter().any(|&it| {
         let callee = it.origin().map_or(it, |call| call.callee);
         !matches!(callee, Value::External(_) | Value::Method(_))
@@ -85,7 +89,7 @@ pub(crate) fn describe<'a>(
     details.layers.extend(wrappers);
     (framework.describe)(this, endpoint, &mut details);
 
-    guard::judge(this, &details, route);
+    guard::judge(this, &details, guards, route);
     route.rate_limit = details
         .rate_limit
         .or_else(|| details.layers.iter().rev().find_map(|&it| limit::of(this, it)));
@@ -97,6 +101,30 @@ pub(crate) fn describe<'a>(
     }
     (route.status, route.request, route.query, route.response) =
         (details.status, details.request, details.query, details.response);
+}
+
+pub(crate) fn handler(value: Value<'_>) -> Option<Handler> {
+    let Value::Function(&Definition { site, .. }) = value else { return None };
+    Some(Handler {
+        name: function_name(site.node).to_owned(),
+        file: site.path().to_owned(),
+        line: site.line(),
+    })
+}
+
+/// The guards among the layers before a router, if nothing else of them bears on its routes.
+pub(crate) fn inherited<'a>(this: &mut Evaluator<'a>, layers: &[Value<'a>]) -> Option<Vec<Guard>> {
+    let (mut guards, path_tests) = (Vec::new(), this.memos.path_tests);
+    for &layer in layers {
+        if limit::of(this, layer).is_some()
+            || mentions(name_of(layer), "valid")
+            || guard::waives(name_of(layer))
+        {
+            return None;
+        }
+        guards.extend(guard::in_layer(this, layer, ""));
+    }
+    (this.memos.path_tests == path_tests).then_some(guards)
 }
 
 /// Reads the details from what the handler and its middleware do, where nothing declares them.
@@ -128,11 +156,13 @@ pub(crate) fn body_site<'a>(this: &mut Evaluator<'a>, function: &'a Definition<'
 
 /// A function's own name, or else that of the variable or key that holds it.
 fn function_name(function: Node<'_>) -> &str {
-    let holder =
-        function.parent().filter(|_| function.label().is_empty() && function.role() == Role::Value);
+    let holder = function.parent().filter(|_| function.label().is_empty());
     match holder {
         Some(it) if it.is(Kind::Assign) => it.child(Role::Target).map_or("", Node::label),
         Some(it) if it.is(Kind::Pair) => it.label(),
+        Some(it) if it.last_name() == "decorate" => {
+            it.arguments().find_map(Node::as_str).unwrap_or_default()
+        }
         _ => function.label(),
     }
 }

@@ -3,6 +3,7 @@
 use pawl_syntax::{Kind, Node, Role};
 
 use crate::eval::{Definition, Evaluator};
+use crate::frameworks::is_one_of;
 use crate::signs::Family;
 
 /// The status that a constant such as `HTTP_201_CREATED`, `StatusCreated` or `NO_CONTENT` names.
@@ -62,10 +63,6 @@ fn stated(node: Node<'_>) -> Option<u16> {
         _ => false,
     };
     is_status.then_some(status)
-}
-
-fn is_one_of(words: &str, word: &str) -> bool {
-    words.split(' ').any(|it| it == word)
 }
 
 /// Whether `handler` itself returns `node`.

@@ -204,7 +204,7 @@ impl<'a> Evaluator<'a> {
         Some(Value::Null)
     }
 
-    pub(super) fn each(
+    fn each(
         &mut self,
         items: Vec<Value<'a>>,
         name: &str,

@@ -1,5 +1,6 @@
 //! Calls: which run at once, how arguments bind, and what wraps what.
 
+use pawl_core::words::listed;
 use pawl_syntax::{Flags, Kind, Node, Role};
 
 use super::value::{Level, Scope, State};
@@ -88,7 +89,13 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn run(&mut self, call: &'a Call<'a>) -> Value<'a> {
-        self.step(|this| this.dispatch(call)).unwrap_or(Value::Unknown)
+        let result = self.step(|this| this.dispatch(call)).unwrap_or(Value::Unknown);
+        match default_of_setting(call) {
+            Some(default) if matches!(result, Value::Unknown | Value::Call(_)) => {
+                self.later(Work::Default(default))
+            }
+            _ => result,
+        }
     }
 
     fn dispatch(&mut self, call: &'a Call<'a>) -> Value<'a> {
@@ -269,6 +276,9 @@ impl<'a> Evaluator<'a> {
         scope: &'a Scope<'a>,
     ) {
         let parameters = self.parameters(function);
+        if function.site.family() == Family::Script && !is_arrow(function.site) {
+            scope.names.set("arguments", self.list(call.arguments.clone()));
+        }
         let mut positional = call.arguments.iter().copied();
         for &node in &parameters {
             let site = Site { node, scope };
@@ -374,6 +384,15 @@ impl<'a> Evaluator<'a> {
                 || self.force(found).router().is_some()
         })
     }
+}
+
+/// The path that a call such as `config.get("PREFIX", "/api")` falls back on.
+fn default_of_setting<'a>(call: &Call<'a>) -> Option<Value<'a>> {
+    let default = call.keyword("default").or(call.keyword("fallback")).or(call.at(1));
+    let is_path = matches!((call.at(0), default), (Value::Str(_), Value::Str(it)) if it.is_empty() || it.starts_with('/'));
+    let is_reader =
+        || listed("get getenv env config str setting get_setting", call.site.node.last_name());
+    (is_path && is_reader()).then_some(default)
 }
 
 fn passes_router(call: &Call<'_>) -> bool {

@@ -143,6 +143,14 @@ fn function(name: &str) -> Option<(Timing, Function)> {
             _ => Value::Unknown,
         }),
         "enumerate" | "Object.entries" => (Pure, |this, call| this.view(call.at(0), "pairs")),
+        "lodash.each" | "lodash.forEach" | "lodash.forOwn" | "underscore.each" => {
+            (Now, |this, call| {
+                for (key, value) in this.pairs(call.at(0)) {
+                    this.call_now(call.at(1), vec![value, key], call.site);
+                }
+                call.at(0)
+            })
+        }
         "Object.keys" => (Pure, |this, call| this.view(call.at(0), "keys")),
         "Object.values" => (Pure, |this, call| this.view(call.at(0), "values")),
         "vec" => (Now, |this, call| this.list(call.arguments.clone())),

@@ -20,7 +20,7 @@ impl<'a> Evaluator<'a> {
         if scope.module.family == Family::Script && super::library::is_compiler_helper(name) {
             return Value::External(name);
         }
-        self.reads.names.insert(name);
+        self.ask(scope, name);
         let mut tops = scope.outward().filter(|it| it.level == Level::Module);
         let found =
             tops.find_map(|it| it.names.get(name)).or_else(|| self.special_name(scope, name));
@@ -56,7 +56,8 @@ impl<'a> Evaluator<'a> {
             Value::Null => return if is_script { owner } else { Value::Unknown },
             Value::External(_) if is_script && name == "default" => return owner,
             Value::External("django.conf.settings") => {
-                return self.later(Work::Default(self.django_setting(name)));
+                let setting = self.django_setting(name);
+                return self.later(Work::Default(setting));
             }
             Value::External("import.meta") if matches!(name, "url" | "filename" | "dirname") => {
                 return self
@@ -247,7 +248,8 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A name in the project's Django settings, to be read when it is needed.
-    pub(crate) fn django_setting(&self, name: &'a str) -> Value<'a> {
+    pub(crate) fn django_setting(&mut self, name: &'a str) -> Value<'a> {
+        self.reads.names.insert(name);
         let mut modules = self.modules.settings.iter();
         modules
             .find(|it| it.names.get(name).is_some())

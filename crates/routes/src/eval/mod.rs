@@ -5,10 +5,12 @@
 //! Where a condition is not known, both branches run. Set-up functions that nothing was seen to
 //! call then get a run of their own, which is taken back if a caller turns up.
 
+mod assignment;
 mod builtin;
 mod call;
 mod class;
 mod expression;
+mod import;
 mod library;
 mod member;
 mod module;
@@ -89,7 +91,9 @@ pub(crate) struct Context {
 pub(crate) struct Reads<'a> {
     /// Each file that was opened, and the outermost functions in it whose bodies were read.
     pub(crate) files: FxHashMap<&'a str, FxHashSet<&'a str>>,
-    /// The top-level names and the modules that were looked for, whether or not they were found.
+    /// The top-level names that were looked for in each file, whether or not they were found.
+    pub(crate) asked: FxHashSet<(&'a str, &'a str)>,
+    /// The names and modules that were looked for, where more than one file could have them.
     pub(crate) names: FxHashSet<&'a str>,
     /// Whether any new file might matter, because a folder was listed or an import led nowhere.
     pub(crate) depends_on_listing: bool,
@@ -178,6 +182,14 @@ impl<'a> Evaluator<'a> {
         let note =
             Unresolved { file: site.path().to_owned(), line: site.line(), cause, prefix: None };
         self.unresolved.push((note, self.context.run));
+    }
+
+    /// Notes that the result depends on what `name` means at the top of a module.
+    fn ask(&mut self, scope: &Scope<'a>, name: &'a str) {
+        match scope.module.family {
+            Family::Go => self.reads.names.insert(name),
+            _ => self.reads.asked.insert((scope.module.file.path(), name)),
+        };
     }
 
     /// Notes that the result depends on the body of `function`.

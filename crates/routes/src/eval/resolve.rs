@@ -3,7 +3,7 @@
 use pawl_index::{Import, Resolution, Style, paths};
 use pawl_syntax::Kind;
 
-use super::{Evaluator, Site};
+use super::{Evaluator, Later, Site, Value, Work};
 use crate::signs::Family;
 
 #[derive(Clone, Copy)]
@@ -41,6 +41,23 @@ impl<'a> Evaluator<'a> {
             matches!(target, Target::Missing) && !module.starts_with('.');
         self.modules.targets.insert(key, target);
         target
+    }
+
+    /// The file and the name under which `value` is defined or imported, if that is known without
+    /// opening anything.
+    pub(crate) fn source_of(&mut self, value: Value<'a>) -> Option<(&'a str, &'a str)> {
+        match value {
+            Value::Function(it) if it.site.node.parent()?.parent().is_none() => {
+                Some((it.site.path(), it.name()))
+            }
+            Value::Later(&Later { work: Work::Import(site, module, Some(name)), .. }) => {
+                match self.target(site, module) {
+                    Target::File(path) => Some((path, name)),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
     }
 
     fn folder(&self, importer: &'a str, module: &str) -> Target<'a> {

@@ -82,6 +82,15 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Runs the top level of one set-up file. `None` if that leaves set-up functions uncalled.
+    pub(crate) fn run_alone(&mut self, file: File<'a>) -> Option<()> {
+        let file = &*self.heap.files.alloc(file);
+        self.modules.files.insert(file.path(), file);
+        self.open(file.path())?;
+        let mut own = self.runs.defined.iter().filter(|it| it.0.site.path() == file.path());
+        own.all(|it| self.runs.was_called(it.0)).then_some(())
+    }
+
     /// Whether what `run` did still counts.
     pub(crate) fn stands(&self, run: usize) -> bool {
         self.runs.stands(run)

@@ -78,8 +78,13 @@ fn call<'a>(this: &mut Evaluator<'a>, name: &'a str, call: &'a Call<'a>) -> Opti
             let included = include(this, wrapped.inner, call.site);
             this.mount(id, path, included, &[], Mounting::Nested, call.site);
         }
-        // `admin.site.urls` and its like are a package's.
-        _ if call.site.node.arguments().nth(1).is_some_and(|it| it.label().ends_with("urls")) => {}
+        // Patterns that are not known, or those of a package, such as `admin.site.urls`.
+        inner
+            if inner.is_opaque()
+                && call.site.node.arguments().nth(1).is_some_and(names_patterns) =>
+        {
+            this.mount(id, path, inner, &[], Mounting::Nested, call.site);
+        }
         inner => match flask::view_class(this, inner).or(external_class(inner)) {
             Some(class) => add_class(this, id, &path, class, inner, &wrapped.wrappers, call),
             None => {
@@ -89,6 +94,10 @@ fn call<'a>(this: &mut Evaluator<'a>, name: &'a str, call: &'a Call<'a>) -> Opti
         },
     }
     Some(part)
+}
+
+fn names_patterns(view: pawl_syntax::Node<'_>) -> bool {
+    ["urls", "patterns", "include"].iter().any(|ending| view.last_name().ends_with(ending))
 }
 
 fn external_class(view: Value<'_>) -> Option<Value<'_>> {

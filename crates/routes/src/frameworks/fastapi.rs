@@ -224,7 +224,8 @@ fn describe_request<'a>(
             },
         }
     }
-    for layer in details.layers.clone() {
+    let is_any_left = path::parameters(&details.path).any(|it| !taken.contains(&it));
+    for layer in details.layers.clone().into_iter().filter(|_| is_any_left) {
         takes_any |= dependency::add_parameter_names(this, layer, &mut taken).is_none();
     }
     if !takes_any {

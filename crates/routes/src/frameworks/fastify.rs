@@ -88,9 +88,7 @@ fn add<'a>(
     call: &'a Call<'a>,
 ) {
     let (methods, path) = (this.texts(methods), path::from_colons(this.text(url)));
-    let hooks = HOOKS.map(|hook| {
-        this.force(options).router().map_or_else(|| hook_of(this, options, hook), |_| Value::Null)
-    });
+    let hooks = HOOKS.map(|hook| hook_of(this, options, hook));
     let (layers, handler) = (this.flatten(&hooks), handler.or(this.get(options, "handler")));
     this.route(
         id,

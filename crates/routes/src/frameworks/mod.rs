@@ -16,6 +16,7 @@ mod net_http;
 mod nextjs;
 mod rest_framework;
 
+use pawl_core::words::listed;
 use pawl_index::File;
 
 use crate::detail::{self, Details};
@@ -131,11 +132,11 @@ pub(crate) fn is_known(name: &str) -> bool {
 
 /// Whether a router's method of this name, in any case, declares a route for the HTTP method.
 fn is_http_method(name: &str) -> bool {
-    const METHODS: &str = "get post put patch delete head options trace connect";
-    METHODS.split(' ').any(|method| method.eq_ignore_ascii_case(name))
+    listed("get post put patch delete head options trace connect", name)
 }
 
-fn is_one_of(words: &str, word: &str) -> bool {
+/// Unlike `listed`, this minds the case.
+pub(crate) fn is_one_of(words: &str, word: &str) -> bool {
     words.split_whitespace().any(|it| it == word)
 }
 

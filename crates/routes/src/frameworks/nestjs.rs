@@ -320,6 +320,7 @@ fn describe<'a>(this: &mut Evaluator<'a>, endpoint: Endpoint<'a>, details: &mut 
                 details.status = this.number(call.at(0)).and_then(|it| it.try_into().ok())
             }
             "Redirect" => details.status = None,
+            "SetMetadata" => details.is_public |= detail::guard::waives(this.text(call.at(0))),
             "Throttle" => {
                 details.rate_limit = Some(detail::limit::from_options(this, &call.arguments))
             }

@@ -228,7 +228,8 @@ pub(super) fn describe<'a>(
 }
 
 fn default_permissions<'a>(this: &mut Evaluator<'a>) -> Value<'a> {
-    let settings = this.force(this.django_setting("REST_FRAMEWORK"));
+    let settings = this.django_setting("REST_FRAMEWORK");
+    let settings = this.force(settings);
     let names = if settings.is_opaque() {
         Value::Null
     } else {
