@@ -39,11 +39,8 @@ pub(crate) fn table(evaluator: &mut Evaluator<'_>) -> (Table, Seams) {
             prefix: way.map(|it| path::public(&router.framework.join.finish(&it.prefix))),
         }
     });
-    let table = Table {
-        routers: routers.collect(),
-        unresolved: unresolved(evaluator, &walk, &routes),
-        routes,
-    };
+    let mut table = Table { routers: routers.collect(), routes, unresolved: Vec::new() };
+    table.unresolved = unresolved(evaluator, &walk, &table);
     let seams = listed
         .iter()
         .enumerate()
@@ -124,10 +121,10 @@ pub(crate) fn described<'a>(
     route
 }
 
-fn unresolved(evaluator: &Evaluator<'_>, walk: &Walk<'_>, routes: &[Route]) -> Vec<Unresolved> {
-    // A path that only starts with what is unknown has been reported with its router.
-    let paths =
-        routes.iter().filter(|it| it.mounted && it.path.rfind(UNRESOLVED).is_some_and(|at| at > 1));
+fn unresolved(evaluator: &Evaluator<'_>, walk: &Walk<'_>, table: &Table) -> Vec<Unresolved> {
+    // The routes of a router whose place is unknown have been reported with it.
+    let is_placed = |it: &&Route| it.app.is_some_and(|app| table.routers[app].is_entry_point);
+    let paths = table.routes.iter().filter(is_placed).filter(|it| !it.is_served());
     let paths = paths.map(|it| Unresolved {
         file: it.file.clone(),
         line: it.line,
