@@ -5,6 +5,8 @@
 
 #![expect(clippy::print_stdout, reason = "the table is the result")]
 
+mod agents;
+
 use std::path::Path;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
@@ -25,6 +27,14 @@ struct Row {
     target: f64,
 }
 
+/// Rows for which the tree gets some files first, and so uses tools.
+struct Project {
+    files: &'static [(&'static str, &'static str)],
+    rows: &'static [Row],
+    /// How many milliseconds more than the peer meet the target too.
+    slack: f64,
+}
+
 const STAGE: &str = "git add -u";
 const FORGET: &str = "rm -rf .git/pawl";
 const RUFF: &str = "ruff check --no-cache --select E9 .";
@@ -41,6 +51,35 @@ const ROWS: &[Row] = &[
     Row { name: "secrets, whole tree", edit: (SMALL, FORGET), pawl: "check --all --only secrets", peer: KINGFISHER, target: 1.0 / 3.0 },
 ];
 
+const RUFF_SETTINGS: (&str, &str) = ("ruff.toml", "[lint]\nselect = [\"E9\", \"F\"]\n");
+const PREK: (&str, &str) = (
+    ".pre-commit-config.yaml",
+    "repos: [{repo: local, hooks: [{id: ruff, name: ruff, entry: ruff check --force-exclude, language: system, types: [python]}]}]\n",
+);
+const GITREINS: (&str, &str) = (
+    ".gitreins/config.yaml",
+    "guards: {secrets: true, lint: true, tests: false}\ndefaults: {check_for_updates: false}\n",
+);
+const PYTEST: (&str, &str) = ("pytest.ini", "[pytest]\ntestpaths = suite\n");
+const TEST: (&str, &str) =
+    ("suite/test_sum.py", "def test_sum():\n    assert sum(range(4)) == 6\n");
+const DIRECT: (&str, &str) = ("direct.sh", "ruff check litellm/budget_manager.py; pytest -q\n");
+
+#[rustfmt::skip]
+const PROJECTS: &[Project] = &[
+    Project { files: &[], rows: ROWS, slack: 0.0 },
+    Project { files: &[RUFF_SETTINGS, PREK, GITREINS], slack: 0.0, rows: &[
+        Row { name: "tools: staged, ruff", edit: (SMALL, STAGE), pawl: "check --staged", peer: "prek run", target: 1.5 },
+        Row { name: "tools: staged, ruff", edit: (SMALL, STAGE), pawl: "check --staged", peer: "gitreins guard", target: 0.2 },
+    ] },
+    Project { files: &[RUFF_SETTINGS, PYTEST, TEST, DIRECT], slack: 50.0, rows: &[
+        Row { name: "tools: ruff and pytest", edit: (SMALL, ""), pawl: "check", peer: "sh direct.sh", target: 1.05 },
+    ] },
+    Project { files: &[RUFF_SETTINGS, PYTEST, TEST], slack: 0.0, rows: &[
+        Row { name: "tools: unchanged tree", edit: (SMALL, "pawl check"), pawl: "check", peer: "pawl check --fast", target: 2.0 },
+    ] },
+];
+
 fn main() {
     let Some(source) = std::env::var_os("PAWL_BENCH_TREE") else {
         return println!("run `scripts/bench`");
@@ -50,20 +89,32 @@ fn main() {
     println!(
         "| case | `pawl` | ms | peak MB | peer | ms | ratio | target |\n|---|---|--:|--:|---|--:|--:|---|"
     );
-    for row in ROWS
-        .iter()
-        .filter(|row| filters.is_empty() || filters.iter().any(|it| row.name.contains(it)))
-    {
-        let pawl = format!("pawl {}", row.pawl);
-        let [ours, theirs] = medians(&scratch, row, [&pawl, row.peer]);
-        let (ratio, peer) = (ours / theirs, row.peer.split(" -").next().unwrap_or_default());
-        let outcome = if ratio <= row.target { "met" } else { "**missed**" };
-        let memory = peak_megabytes(&scratch, row, &pawl);
-        println!(
-            "| {} | `{}` | {ours:.1} | {memory} | `{peer}` | {theirs:.1} | {ratio:.3} | {:.3}, {outcome} |",
-            row.name, row.pawl, row.target
-        );
+    let is_named = |name: &str| filters.is_empty() || filters.iter().any(|it| name.contains(it));
+    let is_wanted = |row: &&Row| is_named(row.name);
+    for project in PROJECTS.iter().filter(|it| it.rows.iter().any(|row| is_wanted(&row))) {
+        project.files.iter().for_each(|(path, text)| scratch.write(path, text));
+        scratch.commit();
+        project.rows.iter().filter(is_wanted).for_each(|row| compare(&scratch, row, project.slack));
+        scratch.sh("git reset -q --hard HEAD^");
     }
+    agents::print(&scratch, is_named);
+}
+
+fn compare(scratch: &Scratch, row: &Row, slack: f64) {
+    let pawl = format!("pawl {}", row.pawl);
+    let [ours, theirs] = medians(scratch, row, [&pawl, row.peer]);
+    let (ratio, peer) = (ours / theirs, row.peer.split(" --n").next().unwrap_or_default());
+    let outcome = if ratio <= row.target || slack > 0.0 && ours <= theirs + slack {
+        "met"
+    } else {
+        "**missed**"
+    };
+    let or = if slack > 0.0 { format!(" or +{slack} ms") } else { String::new() };
+    let memory = peak_megabytes(scratch, row, &pawl);
+    println!(
+        "| {} | `{}` | {ours:.1} | {memory} | `{peer}` | {theirs:.1} | {ratio:.3} | {:.3}{or}, {outcome} |",
+        row.name, row.pawl, row.target
+    );
 }
 
 fn repository(source: &Path) -> Scratch {

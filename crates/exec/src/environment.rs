@@ -17,9 +17,8 @@ impl Environment {
             kept.iter().any(|it| *it == name)
                 || !is_local(&name) && !is_credential(&name, &value.to_string_lossy())
         });
-        let mut environment = Self(variables.collect());
-        environment.set("NO_COLOR", "1");
-        environment
+        // `NO_COLOR` is not set, since the tests of a program that prints colours would fail.
+        Self(variables.collect())
     }
 
     pub fn get(&self, name: &str) -> Option<&OsStr> {

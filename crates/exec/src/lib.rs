@@ -5,5 +5,5 @@ mod process;
 mod sandbox;
 
 pub use environment::Environment;
-pub use process::{Ending, Output, Process};
+pub use process::{Ending, Output, Process, without_colors};
 pub use sandbox::{Sandbox, bubblewrap};

@@ -109,7 +109,17 @@ fn text(file: &mut File) -> io::Result<String> {
     let mut bytes = Vec::new();
     file.rewind()?;
     file.take(MAX_OUTPUT).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(without_colors(&String::from_utf8_lossy(&bytes)))
+}
+
+/// `text` without the terminal's escape sequences, which some programs print even into a file.
+pub fn without_colors(text: &str) -> String {
+    let mut parts = text.split("\x1b[");
+    let first = parts.next();
+    let rest = parts.map(|part| {
+        part.split_once(|c: char| c.is_ascii_alphabetic()).map_or(part, |(_, rest)| rest)
+    });
+    first.into_iter().chain(rest).collect()
 }
 
 impl Output {

@@ -55,6 +55,7 @@ fn line_of(file: &pawl_index::File<'_>, titles: &[String]) -> u32 {
 
 /// The words of an error, without its stack and with what was compared on the first line.
 pub(crate) fn cause(error: &str) -> String {
+    let error = pawl_exec::without_colors(error);
     let is_said =
         |line: &&str| !line.is_empty() && !line.starts_with("at ") && !line.starts_with('●');
     let (compared, mut lines): (Vec<_>, Vec<_>) = error
