@@ -116,7 +116,7 @@ pub(crate) fn described<'a>(
         (declared(evaluator, found), evaluator.routers[found.router].framework);
     let layers = found.way.layers.iter().map(|it| it.0).collect();
     evaluator.bounded(found.endpoint.call.site, |this| {
-        detail::describe(this, framework, found.endpoint, layers, guards, &mut route)
+        detail::describe(this, framework, found.endpoint, layers, guards, &mut route);
     });
     route
 }

@@ -99,7 +99,7 @@ impl<'a> Walk<'a> {
                 Item::Use => way.add(&entry.layers, &inner.prefix),
                 Item::Unresolved if way.app.is_none() => {}
                 Item::Unresolved => {
-                    self.note(Cause::Mount, entry.site, Some(&join.finish(&inner.prefix)))
+                    self.note(Cause::Mount, entry.site, Some(&join.finish(&inner.prefix)));
                 }
                 Item::Mount(target, how) => self.visit(evaluator, target, how, inner),
                 Item::Route(endpoint) => {

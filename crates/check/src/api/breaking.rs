@@ -148,17 +148,17 @@ pub(super) fn find(change: &Change<'_>, base: &Side<'_>, head: &Side<'_>) -> Rep
                 .into_iter()
                 .for_each(|(rule, before)| add(rule, head, new, before, "")),
             None if may_be_hidden(change, base, head, old) => {
-                unknown.entry("the path of").or_default().push(old)
+                unknown.entry("the path of").or_default().push(old);
             }
             None => match successors(change, base, head, old).first() {
                 Some(new) if !new.mounted => {
-                    add(&ROUTE_REMOVED, base, old, "this change unmounts".into(), "")
+                    add(&ROUTE_REMOVED, base, old, "this change unmounts".into(), "");
                 }
                 Some(new) if new.method != old.method => {
-                    add(&ROUTE_REMOVED, base, old, "this change gives".into(), " another method")
+                    add(&ROUTE_REMOVED, base, old, "this change gives".into(), " another method");
                 }
                 Some(_) => {
-                    add(&ROUTE_REMOVED, base, old, "this change moves".into(), " to another path")
+                    add(&ROUTE_REMOVED, base, old, "this change moves".into(), " to another path");
                 }
                 None => add(&ROUTE_REMOVED, base, old, "this change removes".into(), ""),
             },

@@ -118,7 +118,7 @@ fn of_class<'a>(
             Value::External(name)
                 if matches!(split(name).1, "BaseModel" | "SQLModel" | "TypedDict") =>
             {
-                is_model = true
+                is_model = true;
             }
             Value::External(name) if matches!(split(name).1, "Generic" | "ABC") => {}
             // A base that cannot be read may have any fields.
@@ -246,7 +246,7 @@ pub(super) fn read_go_handler<'a>(
         };
         match call.last_name() {
             "Bind" | "BindJSON" | "ShouldBind" | "ShouldBindJSON" | "Decode" => {
-                details.request = fields()
+                details.request = fields();
             }
             "BindQuery" | "ShouldBindQuery" => details.query = fields(),
             "JSON" | "IndentedJSON" | "Encode" if !is_failure() => responses.push(fields()),

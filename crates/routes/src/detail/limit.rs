@@ -42,7 +42,7 @@ pub(crate) fn from_options<'a>(this: &mut Evaluator<'a>, arguments: &[Value<'a>]
                 };
             }
             (_, Value::External(name)) if let Some(unit) = name.strip_prefix("time.") => {
-                limit.seconds = seconds(unit)
+                limit.seconds = seconds(unit);
             }
             (_, Value::Int(number)) => {
                 let number = u32::try_from(number).ok();
@@ -50,13 +50,13 @@ pub(crate) fn from_options<'a>(this: &mut Evaluator<'a>, arguments: &[Value<'a>]
                     "" if limit.requests.is_some() => limit.seconds = number,
                     "" | "max" | "limit" | "times" => limit.requests = number,
                     "windowMs" | "timeWindow" | "ttl" | "milliseconds" => {
-                        limit.seconds = number.map(|it| it / 1000)
+                        limit.seconds = number.map(|it| it / 1000);
                     }
                     _ => {
                         limit.seconds = seconds(key)
                             .zip(number)
                             .and_then(|(unit, count)| unit.checked_mul(count))
-                            .or(limit.seconds)
+                            .or(limit.seconds);
                     }
                 }
             }

@@ -142,7 +142,7 @@ pub(crate) fn read_handler<'a>(
     match site.family() {
         Family::Go => fields::read_go_handler(this, site, details),
         Family::Script if details.request.is_none() => {
-            details.request = schema::parsed_body(this, site)
+            details.request = schema::parsed_body(this, site);
         }
         _ => {}
     }

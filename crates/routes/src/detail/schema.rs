@@ -59,7 +59,10 @@ fn built<'a>(this: &mut Evaluator<'a>, call: &'a Call<'a>, depth: usize) -> Opti
     let top = |field: &Field| field.name.split('.').next().unwrap_or_default().to_owned();
     match name {
         "partial" if call.arguments.is_empty() => {
-            fields.iter_mut().filter(|it| !it.name.contains('.')).for_each(|it| it.required = false)
+            fields
+                .iter_mut()
+                .filter(|it| !it.name.contains('.'))
+                .for_each(|it| it.required = false);
         }
         "pick" | "omit" => {
             let keys: Vec<_> = this.items(call.at(0)).into_iter().map(|it| this.text(it)).collect();

@@ -19,7 +19,7 @@ pub(crate) fn fields<'a>(
         match ancestor {
             Value::Class(it) => declared.extend(declarations(it.site.node)),
             Value::External(name) if split(name).0 == "rest_framework" => {
-                is_model |= name.ends_with("ModelSerializer")
+                is_model |= name.ends_with("ModelSerializer");
             }
             _ => return None,
         }

@@ -90,10 +90,10 @@ impl<'a> Evaluator<'a> {
             }
             // Rust's `Some(x)`.
             Kind::Call => {
-                node.arguments().for_each(|inner| self.assign(target.at(inner), value, declares))
+                node.arguments().for_each(|inner| self.assign(target.at(inner), value, declares));
             }
             Kind::Spread | Kind::Cast => {
-                node.value().into_iter().for_each(|it| self.assign(target.at(it), value, declares))
+                node.value().into_iter().for_each(|it| self.assign(target.at(it), value, declares));
             }
             _ => {}
         }

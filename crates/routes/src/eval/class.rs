@@ -20,7 +20,7 @@ impl<'a> Evaluator<'a> {
             _ if node.is(Kind::Module) => self.declare_module(site),
             // Go and Rust write methods apart from their type.
             Family::Go if let Some(ty) = receiver => {
-                self.define_method(ty.value().unwrap_or(ty).label(), site)
+                self.define_method(ty.value().unwrap_or(ty).label(), site);
             }
             Family::Rust if node.has(Flags::EXTENDS) => {
                 let scope = self.scope(site.scope, Level::Block);
@@ -122,7 +122,7 @@ impl<'a> Evaluator<'a> {
         let context = Context { is_idle: !class.is_set_up, is_conditional: false, ..self.context };
         self.within(context, |this| {
             this.bounded(site, |this| {
-                site.node.items().for_each(|node| this.define_member(class, Site { node, scope }))
+                site.node.items().for_each(|node| this.define_member(class, Site { node, scope }));
             });
         });
         bases
@@ -138,7 +138,7 @@ impl<'a> Evaluator<'a> {
                 if node.has(Flags::ACCESSOR) && node.child(Role::Parameter).is_some() => {}
             Kind::Function if has_decorator(node, "setter") => {}
             Kind::Function => {
-                _ = class.fields.set(node.label(), self.definition(site, Some(class)))
+                _ = class.fields.set(node.label(), self.definition(site, Some(class)));
             }
             Kind::Assign
                 if !is_python

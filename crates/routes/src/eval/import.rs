@@ -64,7 +64,7 @@ impl<'a> Evaluator<'a> {
         match site.node.label() {
             "=" => _ = site.scope.module.record.set("exports", value),
             "default" => {
-                self.exports(site.scope).into_iter().for_each(|it| _ = it.set("default", value))
+                self.exports(site.scope).into_iter().for_each(|it| _ = it.set("default", value));
             }
             _ => {}
         }

@@ -235,9 +235,7 @@ fn export_getters<'a>(this: &mut Evaluator<'a>, call: &'a Call<'a>) -> Value<'a>
 /// TypeScript's `__decorate([…], Class)` and `__decorate([…], Class.prototype, "name")`.
 fn decorate<'a>(this: &mut Evaluator<'a>, call: &'a Call<'a>) -> Value<'a> {
     let target = match (call.at(1), call.at(2)) {
-        (Value::Method(&(class, "prototype")), Value::Str(name))
-            if let Value::Class(it) = class =>
-        {
+        (Value::Method(&(Value::Class(it), "prototype")), Value::Str(name)) => {
             this.bases(it);
             it.fields.get(name).unwrap_or(Value::Unknown)
         }

@@ -1,7 +1,7 @@
 //! What an import names, in the evaluator's terms.
 
 use pawl_index::{Import, Resolution, Style, paths};
-use pawl_syntax::Kind;
+use pawl_syntax::{Kind, Node};
 
 use super::{Evaluator, Later, Site, Value, Work};
 use crate::signs::Family;
@@ -75,7 +75,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn declared_file(&mut self, site: Site<'a>) -> Option<&'a str> {
         let inline =
             site.node.ancestors().filter(|it| it.is(Kind::Module) && it.parent().is_some());
-        let mut scope: Vec<_> = inline.map(|it| it.label()).collect();
+        let mut scope: Vec<_> = inline.map(Node::label).collect();
         scope.reverse();
         let module = site.node.label().into();
         let import = Import {

@@ -132,7 +132,7 @@ impl<'a> Evaluator<'a> {
             Kind::Export => self.declare_export(site),
             Kind::Other if node.label() == "global" || node.label() == "nonlocal" => {
                 node.items().for_each(|name| {
-                    _ = site.scope.names.set(self.outer_mark(name.label()), Value::Null)
+                    _ = site.scope.names.set(self.outer_mark(name.label()), Value::Null);
                 });
             }
             _ => _ = self.evaluate(site),

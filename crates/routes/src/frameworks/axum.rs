@@ -62,7 +62,7 @@ fn method<'a>(
         }
         "any" => this.route(id, &["all"], "", Endpoint::new(call.at(0), call), &[]),
         _ if is_http_method(name) => {
-            this.route(id, &[name], "", Endpoint::new(call.at(0), call), &[])
+            this.route(id, &[name], "", Endpoint::new(call.at(0), call), &[]);
         }
         _ => return None,
     }

@@ -72,7 +72,7 @@ fn call<'a>(this: &mut Evaluator<'a>, name: &'a str, call: &'a Call<'a>) -> Opti
     let wrapped = this.unwrap(view);
     match wrapped.inner {
         inner if inner.router().is_some() => {
-            this.mount(id, path, view, &[], Mounting::Nested, call.site)
+            this.mount(id, path, view, &[], Mounting::Nested, call.site);
         }
         Value::List(_) => {
             let included = include(this, wrapped.inner, call.site);
@@ -129,7 +129,7 @@ fn include<'a>(this: &mut Evaluator<'a>, target: Value<'a>, site: Site<'a>) -> V
     }
     match target {
         Value::Str(module) if !module.contains(path::UNRESOLVED) => {
-            target = this.import(site, module, None)
+            target = this.import(site, module, None);
         }
         Value::Str(_) => target = Value::Unknown,
         _ => {}

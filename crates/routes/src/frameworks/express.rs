@@ -47,7 +47,7 @@ fn method<'a>(
         _ if !is_http_method(name) && !is_one_of(RARE_METHODS, name) => return None,
         // On what `route` gave, `all` is how middleware is added.
         "all" if this.routers[id].nature == Nature::Part && is_middleware(this, call) => {
-            add_middleware(this, id, call)
+            add_middleware(this, id, call);
         }
         _ if this.routers[id].nature == Nature::Part => {
             let chain = this.flatten(&call.arguments);
@@ -123,6 +123,6 @@ fn names_router(call: &Call<'_>) -> bool {
     call.site
         .node
         .arguments()
-        .flat_map(|it| it.chain())
+        .flat_map(pawl_syntax::Node::chain)
         .any(|name| name.to_lowercase().contains("route"))
 }

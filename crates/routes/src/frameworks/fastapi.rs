@@ -195,7 +195,7 @@ fn describe_request<'a>(
         taken.push(alias);
         match kind {
             Some("Depends" | "Security") => {
-                details.layers.extend(marker.map(|it| dependency::completed(this, it, ty)))
+                details.layers.extend(marker.map(|it| dependency::completed(this, it, ty)));
             }
             Some("Header" | "Cookie" | "Path") => {}
             _ if path::parameters(&details.path).any(|it| it == name) => {}
@@ -218,7 +218,7 @@ fn describe_request<'a>(
                     name,
                 ) =>
                 {
-                    query.push(field)
+                    query.push(field);
                 }
                 _ => is_known = false,
             },

@@ -46,7 +46,7 @@ fn method<'a>(
         }
         _ if is_http_method(name) || name == "all" => match call.from(1) {
             &[only] if !matches!(this.force(only), Value::Object(_)) => {
-                add(this, id, Value::Str(name), call.at(0), Value::Null, only, call)
+                add(this, id, Value::Str(name), call.at(0), Value::Null, only, call);
             }
             _ => add(this, id, Value::Str(name), call.at(0), call.at(1), call.at(2), call),
         },
@@ -127,7 +127,7 @@ fn register<'a>(
     let prefix = path::from_colons(this.text(prefix));
     match plugin {
         Value::External(name) if name.contains("fastify") && name.contains("autoload") => {
-            autoload(this, id, instance, options, call)
+            autoload(this, id, instance, options, call);
         }
         Value::External(name) if name.contains("bearer-auth") => this.wrap(id, &[plugin]),
         Value::Function(_) => {

@@ -87,7 +87,9 @@ fn method<'a>(
             call,
         ),
         "add_resource" => {
-            call.from(1).iter().for_each(|&rule| add(this, id, rule, Value::Null, call.at(0), call))
+            call.from(1)
+                .iter()
+                .for_each(|&rule| add(this, id, rule, Value::Null, call.at(0), call));
         }
         _ if is_http_method(name) => add(this, id, rule, Value::Str(name), call.decorated?, call),
         "register_blueprint" | "add_namespace" => {

@@ -317,12 +317,12 @@ fn describe<'a>(this: &mut Evaluator<'a>, endpoint: Endpoint<'a>, details: &mut 
         match name {
             "UseGuards" => guards.extend(this.flatten(&call.arguments)),
             "HttpCode" => {
-                details.status = this.number(call.at(0)).and_then(|it| it.try_into().ok())
+                details.status = this.number(call.at(0)).and_then(|it| it.try_into().ok());
             }
             "Redirect" => details.status = None,
             "SetMetadata" => details.is_public |= detail::guard::waives(this.text(call.at(0))),
             "Throttle" => {
-                details.rate_limit = Some(detail::limit::from_options(this, &call.arguments))
+                details.rate_limit = Some(detail::limit::from_options(this, &call.arguments));
             }
             _ => details.is_public |= detail::guard::waives(name),
         }

@@ -21,7 +21,7 @@ impl Lowering<'_> {
                     this.out.leaf(Role::Target, Kind::Name, &it.id.name, span(&it.id));
                     this.type_parameters(it.type_parameters.as_deref());
                     this.ty(Role::Value, &it.type_annotation);
-                })
+                });
             }
             Declaration::TSEnumDeclaration(it) => {
                 self.node(Role::Item, Kind::Class, &it.id.name, at, |this| {
@@ -38,11 +38,11 @@ impl Lowering<'_> {
                             this.optional(Role::Value, member.initializer.as_ref());
                         });
                     }
-                })
+                });
             }
             Declaration::TSNamespaceDeclaration(it) => self.namespace(it, at, flags),
             Declaration::TSExternalModuleDeclaration(it) => {
-                self.ambient(&it.id.value, at, it.body.as_deref())
+                self.ambient(&it.id.value, at, it.body.as_deref());
             }
             Declaration::TSGlobalDeclaration(it) => self.ambient("global", at, Some(&it.body)),
             Declaration::TSImportEqualsDeclaration(it) => self.import_equals(it, at, flags),
@@ -75,7 +75,7 @@ impl Lowering<'_> {
                     this.namespace(it, span(&**it), flags | Flags::EXPORTED);
                 }
                 TSNamespaceDeclarationBody::TSModuleBlock(it) => {
-                    this.body(&it.directives, &it.body)
+                    this.body(&it.directives, &it.body);
                 }
             }
         });
@@ -93,7 +93,7 @@ impl Lowering<'_> {
 
     fn import_equals(&mut self, import: &TSImportEqualsDeclaration, at: Span, flags: Flags) {
         let name = |this: &mut Self, role| {
-            this.out.leaf(role, Kind::Name, &import.id.name, span(&import.id))
+            this.out.leaf(role, Kind::Name, &import.id.name, span(&import.id));
         };
         if let TSModuleReference::ExternalModuleReference(it) = &import.module_reference {
             return self.node(Role::Item, Kind::Import, &it.expression.value, at, |this| {
@@ -133,7 +133,7 @@ impl Lowering<'_> {
 
     fn function_body(&mut self, body: &FunctionBody) {
         self.node(Role::Body, Kind::Block, "", span(body), |this| {
-            this.body(&body.directives, &body.statements)
+            this.body(&body.directives, &body.statements);
         });
     }
 
@@ -254,7 +254,7 @@ impl Lowering<'_> {
                     this.out.flag_if(it.optional, Flags::OPTIONAL);
                     this.annotation(it.type_annotation.as_deref());
                     this.optional(Role::Value, it.value.as_ref());
-                })
+                });
             }
             ClassElement::AccessorProperty(it) => self.field(at, &it.decorators, &it.key, |this| {
                 this.out.flag(flags);

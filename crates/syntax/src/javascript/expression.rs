@@ -34,19 +34,19 @@ impl Lowering<'_> {
         let at = span(expression);
         match expression {
             Expression::Identifier(it) if it.name.as_str() == "undefined" => {
-                self.out.leaf(role, Kind::Null, "", at)
+                self.out.leaf(role, Kind::Null, "", at);
             }
             Expression::Identifier(it) => self.out.leaf(role, Kind::Name, &it.name, at),
             Expression::ThisExpression(_) | Expression::Super(_) => self.word(role, Kind::Name, at),
             Expression::NullLiteral(_) => self.out.leaf(role, Kind::Null, "", at),
             Expression::BooleanLiteral(it) => self.out.boolean(role, it.value, at),
             Expression::NumericLiteral(_) | Expression::BigIntLiteral(_) => {
-                self.word(role, Kind::Number, at)
+                self.word(role, Kind::Number, at);
             }
             Expression::StringLiteral(it) => self.string(role, it),
             Expression::RegExpLiteral(_) => {
                 self.node(role, Kind::Other, "regex", at, |this| {
-                    this.word(Role::Item, Kind::String, at)
+                    this.word(Role::Item, Kind::String, at);
                 });
             }
             Expression::TemplateLiteral(it) => self.template_literal(role, it),
@@ -55,14 +55,14 @@ impl Lowering<'_> {
                     match element {
                         ArrayExpressionElement::SpreadElement(it) => this.spread(Role::Item, it),
                         ArrayExpressionElement::Elision(it) => {
-                            this.out.leaf(Role::Item, Kind::Null, "", span(&**it))
+                            this.out.leaf(Role::Item, Kind::Null, "", span(&**it));
                         }
                         _ => this.expression(Role::Item, element.to_expression()),
                     }
                 }
             }),
             Expression::ObjectExpression(it) => {
-                self.node(role, Kind::Map, "", at, |this| this.properties(it))
+                self.node(role, Kind::Map, "", at, |this| this.properties(it));
             }
             Expression::ArrowFunctionExpression(it) => self.arrow(role, it),
             Expression::FunctionExpression(it) => self.function(role, it, at, Flags::empty()),
@@ -71,27 +71,27 @@ impl Lowering<'_> {
                 self.node(role, Kind::Assign, it.operator.as_str(), at, |this| {
                     this.target(Role::Target, &it.left);
                     this.expression(Role::Value, &it.right);
-                })
+                });
             }
             Expression::BinaryExpression(it) => {
-                self.binary(role, it.operator.as_str(), at, &it.left, &it.right)
+                self.binary(role, it.operator.as_str(), at, &it.left, &it.right);
             }
             Expression::LogicalExpression(it) => {
-                self.binary(role, it.operator.as_str(), at, &it.left, &it.right)
+                self.binary(role, it.operator.as_str(), at, &it.left, &it.right);
             }
             Expression::PrivateInExpression(it) => {
                 self.node(role, Kind::Binary, "in", at, |this| {
                     this.word(Role::Item, Kind::Name, span(&it.left));
                     this.expression(Role::Item, &it.right);
-                })
+                });
             }
             Expression::UnaryExpression(it) => {
-                self.wrap(role, Kind::Unary, it.operator.as_str(), at, &it.argument)
+                self.wrap(role, Kind::Unary, it.operator.as_str(), at, &it.argument);
             }
             Expression::UpdateExpression(it) => {
                 self.node(role, Kind::Unary, it.operator.as_str(), at, |this| {
                     this.simple_target(Role::Value, &it.argument);
-                })
+                });
             }
             Expression::ConditionalExpression(it) => self.node(role, Kind::If, "", at, |this| {
                 this.expression(Role::Condition, &it.test);
@@ -116,7 +116,7 @@ impl Lowering<'_> {
                     this.expression(Role::Callee, &it.tag);
                     this.type_arguments(Role::Type, it.type_arguments.as_deref());
                     this.template_literal(Role::Argument, &it.quasi);
-                })
+                });
             }
             Expression::ImportExpression(it) => self.node(role, Kind::Call, "", at, |this| {
                 this.keyword(Role::Callee, "import", at);
@@ -134,28 +134,28 @@ impl Lowering<'_> {
             },
             Expression::ImportMeta(_) => {
                 self.node(role, Kind::Member, "meta", at, |this| {
-                    this.keyword(Role::Value, "import", at)
+                    this.keyword(Role::Value, "import", at);
                 });
             }
             Expression::NewTarget(_) => {
                 self.node(role, Kind::Member, "target", at, |this| {
-                    this.keyword(Role::Value, "new", at)
+                    this.keyword(Role::Value, "new", at);
                 });
             }
             Expression::JSXElement(it) => self.element(role, it),
             Expression::JSXFragment(it) => self.fragment(role, it),
             Expression::TSAsExpression(it) => {
-                self.cast(role, "as", at, &it.expression, &it.type_annotation)
+                self.cast(role, "as", at, &it.expression, &it.type_annotation);
             }
             Expression::TSTypeAssertion(it) => {
-                self.cast(role, "as", at, &it.expression, &it.type_annotation)
+                self.cast(role, "as", at, &it.expression, &it.type_annotation);
             }
             Expression::TSSatisfiesExpression(it) => {
                 self.cast(role, "satisfies", at, &it.expression, &it.type_annotation);
             }
             Expression::TSInstantiationExpression(it) => {
                 self.generic(role, at, Some(&it.type_arguments), |this, role| {
-                    this.expression(role, &it.expression)
+                    this.expression(role, &it.expression);
                 });
             }
             _ => {
@@ -217,7 +217,7 @@ impl Lowering<'_> {
                 self.node(role, Kind::Index, "", at, |this| {
                     this.expression(Role::Value, &it.object);
                     this.expression(Role::Argument, &it.expression);
-                })
+                });
             }
         }
     }
@@ -255,7 +255,7 @@ impl Lowering<'_> {
                             this.function(Role::Value, accessor, span(&it.value), Flags::ACCESSOR);
                         }
                         value => this.expression(Role::Value, value),
-                    })
+                    });
                 }
             }
         }

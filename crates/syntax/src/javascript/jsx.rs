@@ -39,7 +39,7 @@ impl Lowering<'_> {
         let at = span(attribute);
         match attribute {
             JSXAttributeItem::SpreadAttribute(it) => {
-                self.wrap(Role::Argument, Kind::Spread, "...", at, &it.argument)
+                self.wrap(Role::Argument, Kind::Spread, "...", at, &it.argument);
             }
             JSXAttributeItem::Attribute(it) => {
                 self.node(Role::Argument, Kind::Pair, span(&it.name).of(self.text), at, |this| {
@@ -62,15 +62,15 @@ impl Lowering<'_> {
             match child {
                 JSXChild::Text(it) if it.value.trim().is_empty() => {}
                 JSXChild::Text(it) => {
-                    self.out.leaf(Role::Argument, Kind::String, it.value.trim(), span(child))
+                    self.out.leaf(Role::Argument, Kind::String, it.value.trim(), span(child));
                 }
                 JSXChild::Element(it) => self.element(Role::Argument, it),
                 JSXChild::Fragment(it) => self.fragment(Role::Argument, it),
                 JSXChild::ExpressionContainer(it) => {
-                    self.optional(Role::Argument, it.expression.as_expression())
+                    self.optional(Role::Argument, it.expression.as_expression());
                 }
                 JSXChild::Spread(it) => {
-                    self.wrap(Role::Argument, Kind::Spread, "...", span(child), &it.expression)
+                    self.wrap(Role::Argument, Kind::Spread, "...", span(child), &it.expression);
                 }
             }
         }

@@ -11,7 +11,7 @@ impl Lowering<'_> {
         let rest = |this: &mut Self, rest: Option<&BindingRestElement>| {
             if let Some(it) = rest {
                 this.node(Role::Item, Kind::Spread, "...", span(it), |this| {
-                    this.pattern(Role::Value, &it.argument)
+                    this.pattern(Role::Value, &it.argument);
                 });
             }
         };
@@ -20,7 +20,7 @@ impl Lowering<'_> {
             BindingPattern::ObjectPattern(it) => self.node(role, Kind::Map, "", at, |this| {
                 for property in &it.properties {
                     this.pair(span(property), &property.key, |this| {
-                        this.pattern(Role::Value, &property.value)
+                        this.pattern(Role::Value, &property.value);
                     });
                 }
                 rest(this, it.rest.as_deref());
@@ -33,7 +33,7 @@ impl Lowering<'_> {
                 self.node(role, Kind::Assign, "=", at, |this| {
                     this.pattern(Role::Target, &it.left);
                     this.expression(Role::Value, &it.right);
-                })
+                });
             }
         }
     }
@@ -58,7 +58,7 @@ impl Lowering<'_> {
         let rest = |this: &mut Self, rest: Option<&AssignmentTargetRest>| {
             if let Some(it) = rest {
                 this.node(Role::Item, Kind::Spread, "...", span(it), |this| {
-                    this.target(Role::Value, &it.target)
+                    this.target(Role::Value, &it.target);
                 });
             }
         };
@@ -67,13 +67,13 @@ impl Lowering<'_> {
                 self.node(role, Kind::List, "", at, |this| {
                     this.elements(at, &it.elements, Self::defaulted_target);
                     rest(this, it.rest.as_deref());
-                })
+                });
             }
             AssignmentTarget::ObjectAssignmentTarget(it) => {
                 self.node(role, Kind::Map, "", at, |this| {
                     it.properties.iter().for_each(|property| this.target_property(property));
                     rest(this, it.rest.as_deref());
-                })
+                });
             }
             _ => self.simple_target(role, target.to_simple_assignment_target()),
         }
@@ -115,13 +115,13 @@ impl Lowering<'_> {
         match target {
             Target::AssignmentTargetIdentifier(it) => self.out.leaf(role, Kind::Name, &it.name, at),
             Target::TSAsExpression(it) => {
-                self.cast(role, "as", at, &it.expression, &it.type_annotation)
+                self.cast(role, "as", at, &it.expression, &it.type_annotation);
             }
             Target::TSTypeAssertion(it) => {
-                self.cast(role, "as", at, &it.expression, &it.type_annotation)
+                self.cast(role, "as", at, &it.expression, &it.type_annotation);
             }
             Target::TSSatisfiesExpression(it) => {
-                self.cast(role, "satisfies", at, &it.expression, &it.type_annotation)
+                self.cast(role, "satisfies", at, &it.expression, &it.type_annotation);
             }
             Target::TSNonNullExpression(it) => self.expression(role, &it.expression),
             _ => self.member(role, target.to_member_expression()),

@@ -72,19 +72,19 @@ impl Lowering<'_> {
                 this.branch(Role::Body, &it.body);
             }),
             Statement::ForInStatement(it) => {
-                item(Kind::Loop, "in", &|this| this.each(&it.left, &it.right, &it.body))
+                item(Kind::Loop, "in", &|this| this.each(&it.left, &it.right, &it.body));
             }
             Statement::ForOfStatement(it) => {
-                item(Kind::Loop, "for", &|this| this.each(&it.left, &it.right, &it.body))
+                item(Kind::Loop, "for", &|this| this.each(&it.left, &it.right, &it.body));
             }
             Statement::ForStatement(it) => item(Kind::Loop, "for", &|this| this.counting(it)),
             Statement::ReturnStatement(it) => {
                 item(Kind::Return, "return", &|this| {
-                    this.optional(Role::Value, it.argument.as_ref())
+                    this.optional(Role::Value, it.argument.as_ref());
                 });
             }
             Statement::ThrowStatement(it) => {
-                item(Kind::Throw, "", &|this| this.expression(Role::Value, &it.argument))
+                item(Kind::Throw, "", &|this| this.expression(Role::Value, &it.argument));
             }
             Statement::SwitchStatement(it) => item(Kind::Match, "", &|this| this.switch(it)),
             Statement::TryStatement(it) => item(Kind::Try, "", &|this| this.attempt(it)),
@@ -93,7 +93,7 @@ impl Lowering<'_> {
                 this.branch(Role::Body, &it.body);
             }),
             Statement::ImportDeclaration(it) => {
-                item(Kind::Import, &it.source.value, &|this| this.import(it))
+                item(Kind::Import, &it.source.value, &|this| this.import(it));
             }
             Statement::ExportAllDeclaration(it) => item(Kind::Import, &it.source.value, &|this| {
                 this.out.flag(Flags::EXPORTED | type_only(it.export_kind));
@@ -111,7 +111,7 @@ impl Lowering<'_> {
                 item(Kind::Export, "=", &|this| this.expression(Role::Value, &it.expression));
             }
             Statement::ExportDeclaration(it) => {
-                self.declaration(&it.declaration, at, Flags::EXPORTED)
+                self.declaration(&it.declaration, at, Flags::EXPORTED);
             }
             Statement::ExportDefaultDeclaration(it) => self.export_default(&it.declaration, at),
             _ => {
@@ -224,13 +224,13 @@ impl Lowering<'_> {
         let flags = Flags::EXPORTED | Flags::DEFAULT;
         match exported {
             ExportDefaultDeclarationKind::FunctionDeclaration(it) => {
-                self.function(Role::Item, it, at, flags)
+                self.function(Role::Item, it, at, flags);
             }
             ExportDefaultDeclarationKind::ClassDeclaration(it) => {
-                self.class(Role::Item, it, at, flags)
+                self.class(Role::Item, it, at, flags);
             }
             ExportDefaultDeclarationKind::TSInterfaceDeclaration(it) => {
-                self.interface(it, at, flags)
+                self.interface(it, at, flags);
             }
             _ => self.wrap(Role::Item, Kind::Export, "default", at, exported.to_expression()),
         }

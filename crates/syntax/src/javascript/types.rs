@@ -59,7 +59,7 @@ impl Lowering<'_> {
 
     pub(super) fn qualified_name(&mut self, role: Role, name: &TSQualifiedName) {
         self.node(role, Kind::Member, &name.right.name, span(name), |this| {
-            this.reference(Role::Value, &name.left, None)
+            this.reference(Role::Value, &name.left, None);
         });
     }
 
@@ -67,10 +67,10 @@ impl Lowering<'_> {
         let at = span(ty);
         match ty {
             TSType::TSTypeReference(it) => {
-                self.reference(role, &it.type_name, it.type_arguments.as_deref())
+                self.reference(role, &it.type_name, it.type_arguments.as_deref());
             }
             TSType::TSNullKeyword(_) | TSType::TSUndefinedKeyword(_) => {
-                self.out.leaf(role, Kind::Null, "", at)
+                self.out.leaf(role, Kind::Null, "", at);
             }
             TSType::TSArrayType(it) => self.node(role, Kind::Index, "", at, |this| {
                 this.out.leaf(Role::Value, Kind::Name, "Array", Span { end: at.start, ..at });
@@ -87,7 +87,7 @@ impl Lowering<'_> {
                     for part in [&it.check_type, &it.extends_type, &it.true_type, &it.false_type] {
                         this.ty(Role::Item, part);
                     }
-                })
+                });
             }
             TSType::TSFunctionType(it) => self.node(role, Kind::Function, "", at, |this| {
                 this.out.flag(Flags::TYPE_ONLY);
@@ -100,7 +100,7 @@ impl Lowering<'_> {
             TSType::TSImportType(it) => self.import_type(role, it),
             TSType::TSInferType(it) => {
                 self.node(role, Kind::Other, "infer", at, |this| {
-                    this.type_parameter(&it.type_parameter)
+                    this.type_parameter(&it.type_parameter);
                 });
             }
             TSType::TSLiteralType(it) => match &it.literal {
@@ -117,10 +117,10 @@ impl Lowering<'_> {
             TSType::TSNamedTupleMember(it) => {
                 self.node(role, Kind::Pair, &it.label.name, at, |this| {
                     this.tuple_element(Role::Value, &it.element_type);
-                })
+                });
             }
             TSType::TSTemplateLiteralType(it) => {
-                self.template(role, at, &it.quasis, &it.types, Self::ty)
+                self.template(role, at, &it.quasis, &it.types, Self::ty);
             }
             TSType::TSTupleType(it) => self.node(role, Kind::List, "", at, |this| {
                 it.element_types.iter().for_each(|it| this.tuple_element(Role::Item, it));
@@ -130,7 +130,7 @@ impl Lowering<'_> {
                 it.members.iter().for_each(|member| this.type_member(member));
             }),
             TSType::TSTypeOperatorType(it) => {
-                self.prefixed(role, it.operator.to_str(), at, &it.type_annotation)
+                self.prefixed(role, it.operator.to_str(), at, &it.type_annotation);
             }
             TSType::JSDocNullableType(it) => self.prefixed(role, "?", at, &it.type_annotation),
             TSType::JSDocNonNullableType(it) => self.prefixed(role, "!", at, &it.type_annotation),
@@ -147,7 +147,7 @@ impl Lowering<'_> {
                         name.to_ts_type_name(),
                         it.type_arguments.as_deref(),
                     ),
-                })
+                });
             }
             // What is left are keywords, such as `any`.
             _ => self.word(role, Kind::Name, at),
@@ -177,11 +177,11 @@ impl Lowering<'_> {
     fn tuple_element(&mut self, role: Role, element: &TSTupleElement) {
         match element {
             TSTupleElement::TSOptionalType(it) => {
-                self.prefixed(role, "?", span(element), &it.type_annotation)
+                self.prefixed(role, "?", span(element), &it.type_annotation);
             }
             TSTupleElement::TSRestType(it) => {
                 self.node(role, Kind::Spread, "...", span(element), |this| {
-                    this.ty(Role::Value, &it.type_annotation)
+                    this.ty(Role::Value, &it.type_annotation);
                 });
             }
             _ => self.ty(role, element.to_ts_type()),

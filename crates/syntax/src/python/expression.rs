@@ -46,7 +46,7 @@ impl Lowering<'_> {
                 this.expression(Role::Value, &it.value);
                 match &*it.slice {
                     Expr::Tuple(tuple) if !tuple.parenthesized => {
-                        this.expressions(Role::Argument, &tuple.elts)
+                        this.expressions(Role::Argument, &tuple.elts);
                     }
                     index => this.expression(Role::Argument, index),
                 }
@@ -79,14 +79,14 @@ impl Lowering<'_> {
             }),
             Expr::Starred(it) => self.wrap(role, Kind::Spread, "*", at, &it.value),
             Expr::BoolOp(it) => {
-                self.chain(role, if it.op.is_and() { "&&" } else { "||" }, at, &it.values)
+                self.chain(role, if it.op.is_and() { "&&" } else { "||" }, at, &it.values);
             }
             Expr::BinOp(it) => self.node(role, Kind::Binary, it.op.as_str(), at, |this| {
                 this.expression(Role::Item, &it.left);
                 this.expression(Role::Item, &it.right);
             }),
             Expr::Compare(it) => {
-                self.comparison(role, at, it, it.ops.len().min(it.comparators.len()))
+                self.comparison(role, at, it, it.ops.len().min(it.comparators.len()));
             }
             Expr::UnaryOp(it) => {
                 let operator = if it.op.is_not() { "!" } else { it.op.as_str() };
@@ -156,7 +156,7 @@ impl Lowering<'_> {
         match key {
             Expr::StringLiteral(it) => self.wrap(role, Kind::Pair, it.value.to_str(), at, value),
             Expr::NumberLiteral(_) => {
-                self.wrap(role, Kind::Pair, span(key).of(self.text), at, value)
+                self.wrap(role, Kind::Pair, span(key).of(self.text), at, value);
             }
             _ => self.node(role, Kind::Pair, "", at, |this| {
                 this.expression(Role::Target, key);
@@ -225,7 +225,7 @@ impl Lowering<'_> {
                 match part {
                     ast::FStringPart::Literal(it) => value.push_str(&it.value),
                     ast::FStringPart::FString(it) => {
-                        value.extend(it.elements.literals().map(|it| &*it.value))
+                        value.extend(it.elements.literals().map(|it| &*it.value));
                     }
                 }
             }
@@ -235,10 +235,10 @@ impl Lowering<'_> {
             for part in string {
                 match part {
                     ast::FStringPart::Literal(it) => {
-                        this.out.leaf(Role::Item, Kind::String, &it.value, span(it))
+                        this.out.leaf(Role::Item, Kind::String, &it.value, span(it));
                     }
                     ast::FStringPart::FString(it) => {
-                        it.elements.iter().for_each(|it| this.element(it))
+                        it.elements.iter().for_each(|it| this.element(it));
                     }
                 }
             }
@@ -248,7 +248,7 @@ impl Lowering<'_> {
     fn element(&mut self, element: &InterpolatedStringElement) {
         match element {
             InterpolatedStringElement::Literal(it) => {
-                self.out.leaf(Role::Item, Kind::String, &it.value, span(it))
+                self.out.leaf(Role::Item, Kind::String, &it.value, span(it));
             }
             InterpolatedStringElement::Interpolation(it) => {
                 self.expression(Role::Item, &it.expression);
@@ -264,7 +264,7 @@ impl Lowering<'_> {
     pub(super) fn pattern(&mut self, role: Role, pattern: &Pattern) {
         let at = span(pattern);
         let each = |this: &mut Self, role, patterns: &[Pattern]| {
-            patterns.iter().for_each(|it| this.pattern(role, it))
+            patterns.iter().for_each(|it| this.pattern(role, it));
         };
         match pattern {
             Pattern::MatchValue(it) => self.expression(role, &it.value),
@@ -290,7 +290,7 @@ impl Lowering<'_> {
                 }
                 if let Some(rest) = &it.rest {
                     this.node(Role::Item, Kind::Spread, "**", span(rest), |this| {
-                        this.name(Role::Value, rest)
+                        this.name(Role::Value, rest);
                     });
                 }
             }),
@@ -315,7 +315,7 @@ impl Lowering<'_> {
             },
             Pattern::MatchOr(it) if role == Role::Target => each(self, role, &it.patterns),
             Pattern::MatchOr(it) => {
-                self.node(role, Kind::Other, "|", at, |this| each(this, Role::Item, &it.patterns))
+                self.node(role, Kind::Other, "|", at, |this| each(this, Role::Item, &it.patterns));
             }
         }
     }

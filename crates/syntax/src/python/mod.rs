@@ -198,7 +198,7 @@ impl Lowering<'_> {
                 item(Kind::Import, &module, &|this| {
                     for alias in &it.names {
                         this.node(Role::Item, Kind::Binding, &alias.name, span(alias), |this| {
-                            this.alias(alias)
+                            this.alias(alias);
                         });
                     }
                 });
@@ -281,7 +281,7 @@ impl Lowering<'_> {
             self.arguments(Role::Base, bases);
         }
         self.within(Place { in_class: true, ..Place::default() }, |this| {
-            this.statements(&class.body)
+            this.statements(&class.body);
         });
     }
 
