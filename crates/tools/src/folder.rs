@@ -16,8 +16,26 @@ impl<'a> Folder<'a> {
 
     /// The files in this very folder.
     pub(crate) fn files(&self) -> impl Iterator<Item = File<'a>> {
-        let depth = if self.path.is_empty() { 0 } else { self.path.len() + 1 };
-        self.index.files(self.path).filter(move |file| !file.path()[depth..].contains('/'))
+        let (index, depth) = (self.index, self.depth());
+        let mut rest = index.snapshot().below(self.path);
+        let entries = std::iter::from_fn(move || {
+            loop {
+                let (entry, after) = rest.split_first()?;
+                let Some(slash) = entry.path()[depth..].find('/') else {
+                    rest = after;
+                    return Some(entry);
+                };
+                // Every adapter asks, so a subfolder is passed over in one step.
+                let inner = &entry.path()[..=depth + slash];
+                rest = &rest[rest.partition_point(|it| it.path().starts_with(inner))..];
+            }
+        });
+        entries.filter_map(move |entry| index.open(entry))
+    }
+
+    /// Where the part of a path that is below this folder starts.
+    fn depth(&self) -> usize {
+        if self.path.is_empty() { 0 } else { self.path.len() + 1 }
     }
 
     /// Whether the name of a file here starts with any of `starts`.
@@ -66,7 +84,7 @@ impl<'a> Folder<'a> {
 
     /// The paths from here of all files below, but for fixtures and other people's code.
     pub(crate) fn paths(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let depth = if self.path.is_empty() { 0 } else { self.path.len() + 1 };
+        let depth = self.depth();
         let all = self.index.files(self.path).map(move |file| &file.path()[depth..]);
         all.filter(|path| !paths::is_fixture(path) && !paths::is_vendored(path))
     }

@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use pawl_index::{Ecosystem, File, Index, Resolution, Resolver, paths};
+use pawl_index::{Ecosystem, File, Format, Index, Resolution, Resolver, paths};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -46,11 +46,11 @@ impl Affected {
                     .unexplained
                     .insert(path.to_owned(), format!("`{path}` changed, and {why}"));
             }
-            let mut importers = graph(change.head, &sources);
+            let mut importers = graph(change.head, change.base, &sources);
             // What imported a removed file is known only to the base.
             let removed: Vec<_> =
                 sources.iter().copied().filter(|path| change.head.file(path).is_none()).collect();
-            let mut earlier = graph(change.base, &removed);
+            let mut earlier = graph(change.base, change.base, &removed);
             importers.extend(removed.iter().filter_map(|path| earlier.remove_entry(path)));
             affected.follow(change.head, &importers, &sources);
             affected
@@ -125,24 +125,57 @@ impl Affected {
 type Graph<'a> = FxHashMap<&'a str, Vec<&'a str>>;
 
 /// The graph of the languages that `sources` are in.
-fn graph<'a>(index: &'a Index, sources: &[&str]) -> Graph<'a> {
-    let ecosystems: Vec<_> = sources.iter().map(|path| Ecosystem::of_source(path)).collect();
-    let files = index.files("").filter(|it| {
-        !paths::is_vendored(it.path()) && ecosystems.contains(&Ecosystem::of_source(it.path()))
-    });
-    let resolver = Resolver::new(index);
-    let edges: Vec<_> = files
-        .collect::<Vec<_>>()
-        .into_par_iter()
-        .map(|file| (file.path(), dependencies(&resolver, &file)))
+///
+/// While the same files exist and no manifest differs, what another file imports is as it was in
+/// `base`. So the edges of the base serve a whole run of edits.
+fn graph<'a>(index: &'a Index, base: &Index, sources: &[&str]) -> Graph<'a> {
+    let differences = base.snapshot().differences(index.snapshot());
+    let edited: Option<Vec<_>> = differences
+        .into_iter()
+        .map(|(old, new)| {
+            let (old, new) = old.zip(new)?;
+            (old.mode == new.mode && Format::of(new.path()).is_none()).then(|| new.path())
+        })
         .collect();
+    let (known, edited) = edited.map_or((index, Vec::new()), |edited| (base, edited));
+
+    let (entries, resolver) = (index.snapshot().entries(), Resolver::new(index));
+    let path_at = |position: usize| entries.get(position).map_or(ANYTHING, |entry| entry.path());
     let mut graph = Graph::default();
-    for (path, dependencies) in edges {
-        dependencies
-            .into_iter()
-            .for_each(|dependency| graph.entry(dependency).or_default().push(path));
+    for ecosystem in [Ecosystem::Python, Ecosystem::Npm, Ecosystem::Go] {
+        if !sources.iter().any(|path| Ecosystem::of_source(path) == Some(ecosystem)) {
+            continue;
+        }
+        for (position, imported) in edges(known, ecosystem) {
+            let path = path_at(position);
+            let imported = match index.file(path).filter(|_| edited.binary_search(&path).is_ok()) {
+                Some(file) => dependencies(&resolver, &file),
+                None => imported.into_iter().map(path_at).collect(),
+            };
+            imported.into_iter().for_each(|it| graph.entry(it).or_default().push(path));
+        }
     }
     graph
+}
+
+/// Each source file and what it depends on, as positions in the snapshot. One past its end is anything.
+fn edges(index: &Index, ecosystem: Ecosystem) -> Vec<(usize, Vec<usize>)> {
+    index.reader().cache().memo(("edges", index.snapshot().tree_id(), ecosystem), || {
+        let (entries, resolver) = (index.snapshot().entries(), Resolver::new(index));
+        let position = |path: &str| {
+            entries.binary_search_by(|it| it.path().cmp(path)).unwrap_or(entries.len())
+        };
+        let files = index.files("").filter(|it| {
+            !paths::is_vendored(it.path()) && Ecosystem::of_source(it.path()) == Some(ecosystem)
+        });
+        let edges = files.collect::<Vec<_>>().into_par_iter().map(|file| {
+            (
+                position(file.path()),
+                dependencies(&resolver, &file).into_iter().map(position).collect(),
+            )
+        });
+        edges.collect()
+    })
 }
 
 fn dependencies<'a>(resolver: &Resolver<'a>, file: &File<'a>) -> Vec<&'a str> {

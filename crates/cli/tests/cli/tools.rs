@@ -125,6 +125,17 @@ fn deletions_and_conftest_files_select_tests() {
 }
 
 #[test]
+fn an_import_that_the_change_adds_selects_tests() {
+    let test = "import cart\n\ndef test_total():\n    assert cart.TOTAL == 20\n";
+    let scratch =
+        repo(&[PYTEST, TAX, TEST_TAX, ("cart.py", "TOTAL = 20\n"), ("test_cart.py", test)]);
+    scratch.sh("echo 'A = 1' >> tax.py");
+    assert_eq!(check(&scratch, "--only tests")["tests"].as_array().unwrap().len(), 1);
+    scratch.write("cart.py", "import tax\n\nTOTAL = tax.rate() + 1\n");
+    assert_eq!(check(&scratch, "--only tests")["findings"][0]["path"], "test_cart.py");
+}
+
+#[test]
 fn prose_runs_nothing() {
     let scratch = repo(&[PYTEST, TAX, TEST_TAX]);
     scratch.write("README.md", "# Tax\n");
@@ -162,11 +173,9 @@ fn proof_shows_the_failure_that_a_change_hides() {
 fn proof_only_lists_an_expectation_that_follows_the_code() {
     let scratch = repo(&[PYTEST, TAX, TEST_TAX]);
     scratch.sh("sed -i s/20/25/ tax.py test_tax.py");
-    assert_snapshot!(scratch.run("pawl check --only proof"), @"
-    note[proof]: 1 old test would now fail, and went with their feature or expect something else: `test_rate`
-    pass: no new findings in 2 changed files (17 gates skipped)
-    [exit 0]
-    ");
+    let verdict = check(&scratch, "--only proof");
+    assert_eq!(verdict["verdict"], "pass");
+    assert_snapshot!(verdict["notes"][0]["message"], @r#""1 old test would now fail, and went with their feature or expect something else: `test_rate`""#);
 }
 
 #[test]
