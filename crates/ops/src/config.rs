@@ -71,16 +71,16 @@ pub fn trust(workspace: &Workspace) -> Result<Entry> {
     get(workspace, Target::User, "trusted")
 }
 
-fn write(
-    workspace: &Workspace,
-    target: Target,
-    key: &str,
-    mut value: toml_edit::Value,
-) -> Result<()> {
+fn write(workspace: &Workspace, target: Target, key: &str, value: toml_edit::Value) -> Result<()> {
     let (path, text) = read(workspace, target)?;
+    files::write(&path, &with(target, &text, key, value)?)
+}
+
+/// `text` with `key` set, if a check would accept that.
+pub(crate) fn with(target: Target, text: &str, key: &str, mut value: toml_edit::Value) -> Result<String> {
     let keys: Vec<_> = Key::parse(key).unwrap_or_else(|_| key.split('.').map(Key::new).collect());
     let mut document: DocumentMut = text.parse().map_err(|cause| {
-        validate(target, &text).err().unwrap_or(Error::io("read", &path, cause))
+        validate(target, text).err().unwrap_or(Error::usage("cannot read the file").cause(cause))
     })?;
     let mut item = document.as_item_mut();
     for key in &keys {
@@ -103,10 +103,7 @@ fn write(
         hint: error.hint.filter(|it| !it.contains("that line")),
         ..error
     })?;
-    files::write(
-        &path,
-        &if text.contains("\r\n") { new.replace("\r\n", "\n").replace('\n', "\r\n") } else { new },
-    )
+    Ok(if text.contains("\r\n") { new.replace("\r\n", "\n").replace('\n', "\r\n") } else { new })
 }
 
 fn read(workspace: &Workspace, target: Target) -> Result<(PathBuf, String)> {
@@ -131,7 +128,7 @@ fn defaults(target: Target) -> Value {
     let gates: BTreeMap<_, _> = Gate::ALL.iter().map(|gate| (gate.name(), true)).collect();
     match target {
         Target::Repository => {
-            json!({ "gates": gates, "generated": [], "tests": "affected", "timeout": pawl_check::DEFAULT_TIMEOUT, "sandbox": { "network": false } })
+            json!({ "gates": gates, "generated": [], "complexity": { "max": Config::default().complexity.max }, "tests": "affected", "timeout": pawl_check::DEFAULT_TIMEOUT, "sandbox": { "network": false } })
         }
         Target::User => json!({ "network": false, "pass_env": [], "trusted": [] }),
     }

@@ -25,8 +25,12 @@ pub(crate) fn read_text(path: &Path) -> Result<Option<String>> {
 }
 
 /// Replaces or creates a file in one step. An existing file keeps its permissions.
-pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    write_with_mode(path, content.as_ref(), 0o666)
+pub(crate) fn write(path: &Path, content: &str) -> Result<()> {
+    write_bytes(path, content.as_bytes())
+}
+
+pub(crate) fn write_bytes(path: &Path, content: &[u8]) -> Result<()> {
+    write_with_mode(path, content, 0o666)
 }
 
 /// Like [`write`], but a new file is executable.

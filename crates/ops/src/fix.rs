@@ -43,7 +43,7 @@ pub fn run(workspace: &Workspace, dry_run: bool, caller: &Caller) -> Result<Outc
             continue;
         }
         if !dry_run {
-            files::write(&target, fix.after)?;
+            files::write_bytes(&target, &fix.after)?;
         }
         outcome.fixed.push(FixedFile { path: fix.path, tools: fix.tools });
     }

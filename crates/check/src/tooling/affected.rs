@@ -220,6 +220,9 @@ fn dependencies<'a>(resolver: &Resolver<'a>, file: &File<'a>) -> Vec<&'a str> {
         ),
         _ => {}
     }
+    if is_test_file(path) {
+        found.extend(named_sources(file));
+    }
     // Importing a Go package does not compile its tests.
     found.retain(|it| {
         !it.ends_with("_test.go")
@@ -229,6 +232,15 @@ fn dependencies<'a>(resolver: &Resolver<'a>, file: &File<'a>) -> Vec<&'a str> {
     found.sort_unstable();
     found.dedup();
     found
+}
+
+/// The source files whose paths a test has in quotes, as for a server or a worker that it starts.
+fn named_sources<'a>(file: &File<'a>) -> Vec<&'a str> {
+    let quoted = file.text().split(['"', '\'', '`']).filter(|it| is_followed(it));
+    let paths = quoted.flat_map(|it| {
+        paths::folders(file.path()).filter_map(move |folder| paths::join(folder, it))
+    });
+    paths.filter_map(|path| Some(file.index().file(&path)?.path())).collect()
 }
 
 /// Every file that leads to `start`, with the next file on its way there.

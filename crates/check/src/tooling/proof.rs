@@ -137,7 +137,7 @@ fn old_tests(tooling: &Tooling<'_>, plan: &Plan<'_>, changes: &[&TestChange]) ->
             )),
             Some(_) => listed.push(format!("`{}`", test.name)),
             None if is_left_out() => {
-                report.head.extend(hidden(change.base, test, words, "no longer runs", &plan.paths))
+                report.head.extend(hidden(change.base, test, words, "no longer runs", &plan.paths));
             }
             None => {}
         }

@@ -84,11 +84,10 @@ pub(super) fn plans<'a>(tooling: &'a Tooling<'_>) -> Vec<Plan<'a>> {
     let owned: Vec<_> = jobs.iter().flat_map(|(_, paths)| paths.clone()).collect();
     let plans = jobs.into_iter().filter_map(|(job, mut paths)| {
         let is_ours = |path: &&str| {
-            let is_foreign = Ecosystem::of_source(path).is_some()
-                && !job.tool.reads(path)
-                && !affected.is_tested(path)
-                // Python and JavaScript projects have extensions in Rust.
-                && !(path.ends_with(".rs") && paths.contains(path));
+            // Python and JavaScript projects have extensions in Rust.
+            let is_extension = path.ends_with(".rs") && paths.contains(path);
+            let is_near = job.tool.reads(path) || affected.is_tested(path) || is_extension;
+            let is_foreign = Ecosystem::of_source(path).is_some() && !is_near;
             // A file that is in no project may be read by any.
             (paths.contains(path) || !owned.contains(path)) && !is_foreign
         };

@@ -136,6 +136,14 @@ fn an_import_that_the_change_adds_selects_tests() {
 }
 
 #[test]
+fn a_test_that_names_a_file_by_its_path_is_selected() {
+    let test = "def test_source():\n    assert '20' in open('tax.py').read()\n";
+    let scratch = repo(&[PYTEST, TAX, TEST_TAX, ("checks/test_source.py", test)]);
+    scratch.sh("sed -i 's/20/19 + 1/' tax.py");
+    assert_eq!(check(&scratch, "--only tests")["findings"][0]["path"], "checks/test_source.py");
+}
+
+#[test]
 fn prose_runs_nothing() {
     let scratch = repo(&[PYTEST, TAX, TEST_TAX]);
     scratch.write("README.md", "# Tax\n");

@@ -53,7 +53,7 @@ fn read(call: &Call<'_>, output: &Output) -> Option<Report> {
             "build-output" => compiled += &text(&event["Output"]),
             "output" => runs.entry(key).or_default().printed += &text(&event["Output"]),
             ending @ ("pass" | "fail" | "skip") => {
-                ending.clone_into(&mut runs.entry(key).or_default().ending)
+                ending.clone_into(&mut runs.entry(key).or_default().ending);
             }
             _ => {}
         }

@@ -60,6 +60,7 @@ impl Bench<'_> {
         let terms = &self.workshop.terms;
         let cache = self.cache(&format!("{}-{}-{}", job.gate, job.name, job.folder))?;
         let scratch = tempfile::tempdir_in(&cache).map_err(no_shadow)?;
+        let report = scratch.path().join("report");
         let coverage = (terms.coverage && self.name == HEAD && job.tool.is_runner())
             .then(|| tempfile::tempdir_in(&cache))
             .transpose()
@@ -68,7 +69,7 @@ impl Bench<'_> {
             folder: &Folder { index: self.index, path: &job.folder },
             dir: &self.root.join(&job.folder),
             targets: &arguments(&job.folder, targets),
-            report: &scratch.path().join("report").to_string_lossy().into_owned(),
+            report: &report.to_string_lossy(),
             cache: &cache.to_string_lossy(),
             config: job.config.as_ref(),
             coverage: coverage.as_ref().and_then(|it| it.path().to_str()),

@@ -131,7 +131,7 @@ impl<'a> Workshop<'a> {
             // What the network answers is not in the key.
             report
                 .inspect(|report| {
-                    _ = (!self.terms.network).then(|| cache.put(("tool", key), report))
+                    _ = (!self.terms.network).then(|| cache.put(("tool", key), report));
                 })
                 .map(Arc::new)
         });
