@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 /// Most agents copy Claude Code's.
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Dialect {
-    #[value(aliases = ["codex", "deepseek", "windsurf", "opencode", "pi"])]
+    #[value(aliases = ["codex", "deepseek", "opencode", "pi"])]
     Claude,
     Cursor,
     Gemini,
@@ -16,6 +16,8 @@ pub(crate) enum Dialect {
     /// The Copilot CLI and VS Code
     Copilot,
     Hermes,
+    /// Windsurf and Devin
+    Windsurf,
     /// Plain text and an exit status
     Aider,
 }
@@ -142,13 +144,14 @@ impl Dialect {
                 "PreToolUse",
                 json!({ "permissionDecision": "deny", "permissionDecisionReason": why }),
             ),
-            (Claude, Reply::Inform(words)) => {
+            (Claude | Windsurf, Reply::Inform(words)) => {
                 specific("PostToolUse", json!({ "additionalContext": words }))
             }
             (Claude, Reply::SendBack(why)) if is_vs_code => {
                 specific("Stop", json!({ "decision": "block", "reason": why }))
             }
-            (Claude | Copilot | Hermes, Reply::SendBack(why)) | (Hermes, Reply::Refuse(why)) => {
+            (Claude | Copilot | Hermes | Windsurf, Reply::SendBack(why))
+            | (Hermes | Windsurf, Reply::Refuse(why)) => {
                 json!({ "decision": "block", "reason": why })
             }
             (Claude | Gemini, Reply::Warn(words)) => json!({ "systemMessage": words }),
@@ -179,7 +182,8 @@ impl Dialect {
                 };
             }
             // Cursor blocks on an answer that is no JSON. An explicit `allow` would skip its own prompt.
-            (Cursor | Antigravity, Reply::Proceed) => json!({}),
+            (Cursor, Reply::Proceed) => json!({}),
+            // Antigravity, by contrast, reads `{}` as a refusal.
             (_, Reply::Proceed) => return Answer::default(),
         };
         Answer { stdout: Some(stdout), ..Answer::default() }

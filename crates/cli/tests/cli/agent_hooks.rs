@@ -214,6 +214,11 @@ fn every_dialect() {
             ],
         ),
         (
+            "windsurf",
+            json!({ "session_id": "s", "tool_name": "exec", "tool_input": { "command": skip } }),
+            ["/reason", "/hookSpecificOutput/additionalContext", "/reason"],
+        ),
+        (
             "hermes",
             json!({ "session_id": "s", "tool_name": "terminal", "tool_input": { "command": skip } }),
             ["/reason", "/context", "/reason"],
@@ -221,7 +226,9 @@ fn every_dialect() {
     ];
     for (dialect, payload, fields) in dialects {
         let scratch = repo(&[]);
-        send(&scratch, &format!("{dialect} start"), &payload);
+        // Cursor needs JSON even when there is nothing to say, and Antigravity must have none.
+        let nothing = if dialect == "cursor" { json!({}) } else { Value::Null };
+        assert_eq!(send(&scratch, &format!("{dialect} start"), &payload), nothing);
         scratch.write("a.py", BROKEN);
         for ((moment, words), field) in
             [("before", "skip the checks"), ("after", "a.py"), ("stop", "a.py")]
@@ -235,8 +242,15 @@ fn every_dialect() {
             );
         }
     }
+}
+
+#[test]
+fn aider_answers_for_what_it_has_committed_since_its_start() {
     let scratch = repo(&[]);
+    scratch.sh("pawl hook agent aider start");
     scratch.write("a.py", BROKEN);
+    scratch.commit();
     let outcome = scratch.run("pawl hook agent aider stop");
     assert!(outcome.code == 1 && outcome.stderr.contains("a.py"), "{outcome}");
+    scratch.sh("pawl hook agent aider start; pawl hook agent aider stop");
 }

@@ -64,6 +64,11 @@ impl Conversation {
         Ok(Self { path, saved: state.clone(), state })
     }
 
+    pub(super) fn forget(&mut self) {
+        _ = fs::remove_file(self.path.with_extension("start"));
+        self.state = State::default();
+    }
+
     /// Records the work tree, unless the conversation has begun already.
     pub(super) fn begin(&self, workspace: &Workspace) -> Result<()> {
         let path = self.path.with_extension("start");

@@ -72,6 +72,10 @@ pub fn answer(dir: &std::path::Path, id: &str, event: &Event) -> Reply {
 
 fn converse(workspace: &Workspace, id: &str, event: &Event) -> Result<Reply> {
     let mut conversation = Conversation::open(workspace, id)?;
+    // A conversation with no name cannot be resumed, so each start is that of a new one.
+    if id.is_empty() && matches!(event, Event::Start) {
+        conversation.forget();
+    }
     let reply = match event {
         // Not every agent says when it starts, but none edits before it says so.
         Event::Start | Event::Before { .. } => {

@@ -73,9 +73,10 @@ fn by_content(path: &Path) -> Option<&'static str> {
         return (path.is_dir() || text().lines().any(is_active))
             .then_some("holds promises that a person approved");
     }
-    let may_hold_hooks = ["hook", "pre-commit", "plugin", "extension", ".hermes", ".dsh", ".aider"]
-        .iter()
-        .any(|it| name.contains(it));
+    let may_hold_hooks =
+        ["hook", "pre-commit", "plugin", "extension", ".hermes", ".dsh", ".aider", "devin"]
+            .iter()
+            .any(|it| name.contains(it));
     (may_hold_hooks
         && path.is_file()
         && text().lines().any(|line| {

@@ -1,6 +1,6 @@
 //! Where each coding agent looks for MCP servers, hooks, skills and instructions.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 use pawl_core::{Error, Result};
@@ -154,7 +154,7 @@ impl Scope {
     /// Hooks in Claude Code's shape, below `keys`. `unit` is how many of the agent's make a second.
     fn nested_hooks(
         &self,
-        path: &std::path::Path,
+        path: &Path,
         keys: &[&'static str],
         dialect: &str,
         events: [&'static str; 4],
@@ -172,7 +172,7 @@ impl Scope {
     /// Hooks that are a plain list for each event, in a file with a version.
     fn flat_hooks(
         &self,
-        path: &std::path::Path,
+        path: &Path,
         events: [&'static str; 4],
         item: impl Fn(&str, u32) -> Value,
     ) -> Vec<Part> {
@@ -315,7 +315,7 @@ fn antigravity(scope: &Scope) -> Vec<Part> {
     let hook = |moment, seconds: u32| json!({ "type": "command", "command": scope.hook("antigravity", moment), "timeout": seconds });
     // What it hears must come before the model's next turn, since nothing can follow a tool.
     let hooks = json!({
-        "PreToolUse": [{ "matcher": ".*", "hooks": [hook("before", QUICK)] }],
+        "PreToolUse": [{ "matcher": ".*(command|write|replace|edit).*", "hooks": [hook("before", QUICK)] }],
         "PreInvocation": [hook("after", QUICK)],
         "Stop": [hook("stop", FULL)],
     });
@@ -361,28 +361,30 @@ fn copilot(scope: &Scope) -> Vec<Part> {
         let command = scope.hook("copilot", moment);
         json!({ "type": "command", "bash": command, "powershell": command, "timeoutSec": seconds })
     });
-    let (key, kind) =
-        if scope.root.is_some() { ("servers", "stdio") } else { ("mcpServers", "local") };
-    let server = Content::Member(
-        vec![key, "pawl"],
-        json!({ "type": kind, "command": scope.program(), "args": ["mcp"] }),
-    );
+    // In a project, VS Code and the CLI each have a file of their own.
+    let mut servers =
+        vec![scope.server(scope.path(".github/mcp.json", ".copilot/mcp-config.json"))];
+    servers.extend(scope.root.as_ref().map(|root| {
+        let server = json!({ "type": "stdio", "command": scope.program(), "args": ["mcp"] });
+        part(root.join(".vscode/mcp.json"), Content::Member(vec!["servers", "pawl"], server))
+    }));
     let guidance = scope.guidance(
         (".github/skills", ".copilot/skills"),
         ("AGENTS.md", ".copilot/copilot-instructions.md"),
     );
-    [
-        hooks,
-        vec![part(scope.path(".vscode/mcp.json", ".copilot/mcp-config.json"), server)],
-        guidance,
-    ]
-    .concat()
+    [hooks, servers, guidance].concat()
 }
 
 fn windsurf(scope: &Scope) -> Vec<Part> {
     let folder = scope.path(".devin", ".config/devin");
-    let hooks =
-        scope.nested_hooks(&folder.join("hooks.v1.json"), &[], "windsurf", CLAUDE_EVENTS, ".*", 1);
+    // Only a project has a file for hooks alone.
+    let (file, keys) = if scope.root.is_some() {
+        ("hooks.v1.json", &[][..])
+    } else {
+        ("config.json", &["hooks"][..])
+    };
+    let tools = "exec|edit|write|apply_patch";
+    let hooks = scope.nested_hooks(&folder.join(file), keys, "windsurf", CLAUDE_EVENTS, tools, 1);
     [
         hooks,
         vec![scope.server(folder.join("mcp_config.json"))],
@@ -449,18 +451,22 @@ fn pi(scope: &Scope) -> Vec<Part> {
 
 fn aider(scope: &Scope) -> Vec<Part> {
     let config = scope.path(".aider.conf.yml", ".aider.conf.yml");
-    let instructions =
-        scope.root.as_ref().map_or(scope.home.join(".config/pawl/INSTRUCTIONS.md"), |_| {
-            ".pawl/INSTRUCTIONS.md".into()
-        });
+    let folder = scope.path(".pawl", ".config/pawl");
+    let named =
+        |file| json!(if scope.root.is_some() { Path::new(".pawl") } else { &folder }.join(file));
+    // It commits before it tests, so only a hook at its start can tell which commits are its own.
+    // `/run` would ask whether to add the output to the chat.
+    let at_start = format!("# Written by `pawl init`.\n/test {}\n", scope.hook("aider", "start"));
     // By default it commits with `--no-verify`.
     let settings = format!(
-        "test-cmd: {}\nauto-test: true\ngit-commit-verify: true",
+        "load: {}\ntest-cmd: {}\nauto-test: true\ngit-commit-verify: true",
+        named("aider-hook.txt"),
         json!(scope.hook("aider", "stop"))
     );
     let own = vec![
         part(config.clone(), Content::Yaml(Vec::new(), settings)),
-        part(config, Content::Yaml(vec!["read"], format!("- {}", json!(instructions)))),
+        part(config, Content::Yaml(vec!["read"], format!("- {}", named("INSTRUCTIONS.md")))),
+        part(folder.join("aider-hook.txt"), Content::File(at_start)),
     ];
     [own, scope.guidance(("", ""), ("AGENTS.md", ""))].concat()
 }

@@ -1,24 +1,30 @@
 // Written by `pawl init`. Hands Pi's events to `pawl hook agent`.
 import { execFile } from "node:child_process";
 
-const EDITS = /^(bash|edit|write)$/;
+const EDITS = /^(bash|powershell|edit|write)$/;
+const SILENT = { systemMessage: "Pawl did not answer, so this work is NOT verified." };
+
+const ask = (moment, { sessionManager, cwd }, { toolName, input } = {}) =>
+  new Promise((resolve) => {
+    const child = execFile("pawl", ["hook", "agent", "pi", moment], (error, stdout) =>
+      resolve(error ? SILENT : JSON.parse(stdout || "{}")),
+    );
+    const session = sessionManager.getSessionId();
+    const payload = { session_id: session, cwd, tool_name: toolName, tool_input: input };
+    child.stdin.on("error", () => {});
+    child.stdin.end(JSON.stringify(payload));
+  });
 
 export default function (pi) {
-  const ask = (moment, context, event = {}) =>
-    new Promise((resolve) => {
-      const child = execFile("pawl", ["hook", "agent", "pi", moment], (_, stdout) => resolve(JSON.parse(stdout || "{}")));
-      const session = context.sessionManager.getSessionId();
-      child.stdin.on("error", () => {});
-      child.stdin.end(JSON.stringify({ session_id: session, cwd: context.cwd, tool_name: event.toolName, tool_input: event.input }));
-    });
-
-  pi.on("session_start", async (_, context) => void (await ask("start", context)));
+  pi.on("session_start", (_, context) => ask("start", context));
   pi.on("tool_call", async (event, context) => {
-    const { hookSpecificOutput: refusal } = EDITS.test(event.toolName) ? await ask("before", context, event) : {};
+    if (!EDITS.test(event.toolName)) return;
+    const { hookSpecificOutput: refusal } = await ask("before", context, event);
     return refusal && { block: true, reason: refusal.permissionDecisionReason };
   });
   pi.on("tool_result", async (event, context) => {
-    const { hookSpecificOutput: news } = EDITS.test(event.toolName) ? await ask("after", context) : {};
+    if (!EDITS.test(event.toolName)) return;
+    const { hookSpecificOutput: news } = await ask("after", context);
     return news && { content: [...event.content, { type: "text", text: news.additionalContext }] };
   });
   pi.on("agent_before_settle", async (event, context) => {
