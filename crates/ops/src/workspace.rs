@@ -36,6 +36,10 @@ impl Workspace {
         self.repo()?.config("user.name")
     }
 
+    pub fn is_repository(&self) -> bool {
+        self.repo.is_ok()
+    }
+
     pub(crate) fn repo(&self) -> Result<&Repo> {
         self.repo.as_ref().map_err(Clone::clone)
     }

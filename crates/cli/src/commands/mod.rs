@@ -14,6 +14,7 @@ mod hook;
 mod import;
 mod init;
 mod map;
+mod mcp;
 mod mount;
 mod routes;
 mod spec;
@@ -46,6 +47,7 @@ pub(crate) enum Command {
     Hook(hook::Args),
     Doctor(doctor::Args),
     Config(config::Args),
+    Mcp(mcp::Args),
     Import(import::Args),
     Completions(completions::Args),
 }
@@ -56,7 +58,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Check", &["check", "watch", "allow", "explain", "fix", "commit"]),
     ("Understand", &["routes", "symbols", "map", "audit"]),
     ("Promise", &["spec", "goal", "mount"]),
-    ("Set up", &["init", "hook", "doctor", "config", "import", "completions"]),
+    ("Set up", &["init", "hook", "doctor", "config", "mcp", "import", "completions"]),
 ];
 
 impl Command {
@@ -80,6 +82,7 @@ impl Command {
             Self::Import(args) => import::run(args, ui),
             Self::Completions(args) => completions::run(args, ui),
             Self::Goal(args) => goal::run(args, ui),
+            Self::Mcp(args) => mcp::run(args, ui),
             Self::Hook(args) => hook::run(args, ui),
         }
     }

@@ -4,7 +4,7 @@ use pawl_core::{Result, count};
 use pawl_ops::routes::{self, Route, Table};
 
 use crate::Exit;
-use crate::ui::{BOLD, DIM, UNSURE, Ui};
+use crate::ui::{self, BOLD, DIM, UNSURE, Ui};
 
 /// List the routes that the code serves, with their guards
 #[derive(clap::Args)]
@@ -18,7 +18,8 @@ pub(crate) struct Args {
 const MAX_WIDTH: usize = 60;
 
 pub(crate) fn run(args: Args, ui: &Ui) -> Result<Exit> {
-    let table = routes::run(&ui.workspace()?, args.fast)?;
+    let workspace = ui.workspace()?;
+    let table = ui::with_checking(|caller| routes::run(&workspace, args.fast, &caller))?;
     ui.show(&table, |f| list(f, &table))?;
     Ok(Exit::Done)
 }

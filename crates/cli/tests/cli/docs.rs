@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::{project, repo};
 
-fn assert_current(path: &str, content: &str) {
+pub(crate) fn assert_current(path: &str, content: &str) {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(project(path), content).unwrap();
     }
