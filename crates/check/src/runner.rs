@@ -21,8 +21,11 @@ pub(crate) fn run(change: &Change<'_>, checks: &[&Check]) -> Vec<(Report, Durati
     let (with_tools, built_in): (Vec<_>, Vec<_>) =
         jobs.iter().partition(|job| matches!(job.check.run, Run::Tools(_)));
     std::thread::scope(|scope| {
-        if let Some(checkout) =
-            change.context.checkout.as_ref().filter(|_| !change.context.fast && !with_tools.is_empty() && change.len() > 0)
+        if let Some(checkout) = change
+            .context
+            .checkout
+            .as_ref()
+            .filter(|_| !change.context.fast && !with_tools.is_empty() && change.len() > 0)
         {
             scope.spawn(|| run_tools(&Tooling::new(change, checkout), with_tools));
         }

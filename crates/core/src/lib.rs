@@ -17,7 +17,7 @@ pub use gate::Gate;
 pub use rule::Rule;
 pub use settings::Settings;
 pub use toml_file::parse_toml;
-pub use verdict::{Allowed, ChosenTests, GateResult, Note, Status, Verdict};
+pub use verdict::{Allowed, ChosenTests, GateResult, GoalResult, Note, Status, Verdict};
 
 /// `1 file`, `2 files`.
 pub fn count(number: usize, noun: &str) -> String {

@@ -29,6 +29,8 @@ pub struct Verdict {
     pub notes: Vec<Note>,
     /// Which tests ran, and why.
     pub tests: Vec<ChosenTests>,
+    /// The goals that were tried.
+    pub goals: Vec<GoalResult>,
     /// How many findings in the changed files the base has too.
     pub debt: usize,
     /// Whether warnings fail.
@@ -56,6 +58,19 @@ pub struct ChosenTests {
     pub folder: String,
     pub path: Option<String>,
     pub reason: String,
+}
+
+/// What came of one command or request of a spec.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct GoalResult {
+    pub spec: String,
+    pub goal: String,
+    pub description: String,
+    pub status: Status,
+    /// How it fell short.
+    pub fault: Option<String>,
+    /// The end of what it printed.
+    pub log: String,
 }
 
 /// An allowance that a verdict relied on.

@@ -77,7 +77,12 @@ fn write(workspace: &Workspace, target: Target, key: &str, value: toml_edit::Val
 }
 
 /// `text` with `key` set, if a check would accept that.
-pub(crate) fn with(target: Target, text: &str, key: &str, mut value: toml_edit::Value) -> Result<String> {
+pub(crate) fn with(
+    target: Target,
+    text: &str,
+    key: &str,
+    mut value: toml_edit::Value,
+) -> Result<String> {
     let keys: Vec<_> = Key::parse(key).unwrap_or_else(|_| key.split('.').map(Key::new).collect());
     let mut document: DocumentMut = text.parse().map_err(|cause| {
         validate(target, text).err().unwrap_or(Error::usage("cannot read the file").cause(cause))

@@ -20,6 +20,29 @@ pub fn text(id: &str, summary: &str, command: &str, endpoints: &[Http]) -> Strin
     yaml::block(&spec, 0)
 }
 
+/// A draft whose goals are `sentences`, for a person or a model to judge.
+pub fn of_sentences(
+    id: &str,
+    summary: &str,
+    sentences: &[String],
+    depends_on: &[String],
+) -> String {
+    let goals = sentences.iter().zip(1..).map(|(sentence, number)| {
+        json!({ "id": format!("L{number}"), "description": sentence, "verification": { "type": "judge" } })
+    });
+    let mut spec = json!({
+        "format_version": FORMAT_VERSION,
+        "task_id": id,
+        "status": "draft",
+        "summary": summary,
+        "local_goals": goals.collect::<Value>(),
+    });
+    if !depends_on.is_empty() {
+        spec["depends_on"] = json!(depends_on);
+    }
+    yaml::block(&spec, 0)
+}
+
 /// An id that is also a file's name, from any text.
 pub fn slug(text: &str) -> String {
     let words = text.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());

@@ -50,7 +50,8 @@ impl<'p> Editor<'p> {
         if self.has_mark { format!("\u{feff}{text}") } else { text }
     }
 
-    fn value(&self) -> Result<Value> {
+    /// What the file now says.
+    pub fn value(&self) -> Result<Value> {
         Ok(Document::parse(self.path, &self.text, Language::Yaml)?
             .root()
             .map(yaml::json)

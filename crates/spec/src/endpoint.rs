@@ -71,7 +71,7 @@ pub(crate) fn path_of(url: &str) -> String {
     percent_decode_str(&path.replace("%2F", "%252F")).decode_utf8_lossy().into_owned()
 }
 
-fn without_host(url: &str) -> &str {
+pub(crate) fn without_host(url: &str) -> &str {
     let first = url.split(['/', '?']).next().unwrap_or_default();
     let is_variable = first.starts_with('$') || first.starts_with("{{");
     let names_host = first.to_lowercase().contains("url") && first.starts_with(['{', '<']);

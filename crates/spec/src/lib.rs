@@ -12,6 +12,7 @@ mod fields;
 mod keys;
 mod model;
 pub mod openapi;
+mod prefixes;
 mod promise;
 mod read;
 mod yaml;
@@ -23,5 +24,6 @@ pub use keys::schema;
 pub use model::{
     Approval, Cli, FileGoal, Goal, Http, Problem, Response, Review, Spec, Status, Verification,
 };
+pub use prefixes::{Repair, repair};
 pub use promise::{FileTerm, Promise, Term};
 pub use read::{FOLDER, is_spec_path, read_all};

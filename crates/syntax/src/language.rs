@@ -39,7 +39,9 @@ impl Language {
         Some(match extension {
             "py" | "pyi" => Self::Python,
             "js" | "jsx" | "mjs" | "cjs" => Self::JavaScript,
-            "ts" | "mts" | "cts" if stem.ends_with(".d") || stem.contains(".d.") => Self::Declarations,
+            "ts" | "mts" | "cts" if stem.ends_with(".d") || stem.contains(".d.") => {
+                Self::Declarations
+            }
             "ts" | "mts" | "cts" => Self::TypeScript,
             "tsx" => Self::Tsx,
             "go" => Self::Go,

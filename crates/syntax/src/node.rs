@@ -150,10 +150,13 @@ impl<'t> Node<'t> {
             Kind::Call => node.child(Role::Callee),
             _ => None,
         };
-        let mut names: Vec<_> = std::iter::successors(Some(self), inner)
-            .filter(|node| !matches!(node.kind(), Kind::Call | Kind::Index))
-            .map(|node| if matches!(node.kind(), Kind::Name | Kind::Member) { node.label() } else { "" })
-            .collect();
+        let mut names: Vec<_> =
+            std::iter::successors(Some(self), inner)
+                .filter(|node| !matches!(node.kind(), Kind::Call | Kind::Index))
+                .map(|node| {
+                    if matches!(node.kind(), Kind::Name | Kind::Member) { node.label() } else { "" }
+                })
+                .collect();
         names.reverse();
         names
     }

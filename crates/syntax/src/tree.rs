@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::{Flags, Kind, Language, Node, Role};
 
 /// A range of bytes in a file's text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Span {
     pub start: u32,
     pub end: u32,

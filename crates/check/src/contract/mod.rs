@@ -44,7 +44,8 @@ pub(crate) fn validate(change: &Change<'_>) -> Result<()> {
     if change.context.specs.is_empty() {
         return Ok(());
     }
-    if !(change.context.selects(Gate::Contract) && change.policy.enables(Gate::Contract)) {
+    let runs = |gate| change.context.selects(gate) && change.policy.enables(gate);
+    if !(runs(Gate::Contract) || change.context.only == [Gate::Goals]) {
         return Err(Error::usage("a spec is named, but the gate `contract` does not run")
             .hint("leave that gate on, and do not skip it"));
     }
@@ -123,11 +124,11 @@ fn run(change: &Change<'_>) -> Report {
     report
 }
 
-fn binds(change: &Change<'_>, spec: &Spec) -> bool {
+pub(crate) fn binds(change: &Change<'_>, spec: &Spec) -> bool {
     spec.status == Status::Active || spec.status == Status::Draft && is_named(change, spec)
 }
 
-fn is_named(change: &Change<'_>, spec: &Spec) -> bool {
+pub(crate) fn is_named(change: &Change<'_>, spec: &Spec) -> bool {
     change.context.specs.iter().any(|name| spec.is_called(name))
 }
 

@@ -1,5 +1,6 @@
 //! The command as users meet it: its words, its exit codes, and what it leaves behind.
 
+mod action;
 mod adapters;
 mod agent_hooks;
 mod allow;
@@ -12,15 +13,14 @@ mod docs;
 mod fix;
 mod formats;
 mod goals;
-mod import;
-mod action;
 mod hooks;
-mod specs;
+mod import;
 mod mcp;
 mod mcp_clients;
 mod mount;
 mod real_agent;
 mod set_up;
+mod specs;
 mod symbols;
 mod tools;
 mod watch;

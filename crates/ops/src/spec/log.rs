@@ -83,15 +83,20 @@ impl Log {
         (added.collect(), last.promises.iter().filter(|id| !ids.contains(id)).count())
     }
 
-    pub(super) fn add(
+    pub(crate) fn add(
         &mut self,
         action: Action,
         spec: &Spec,
         person: Option<&str>,
         forced: bool,
     ) -> Result<Entry> {
+        self.push(Entry { forced, ..self.entry(action, spec, person) })
+    }
+
+    /// What the log would say of this action, here and now.
+    pub(crate) fn entry(&self, action: Action, spec: &Spec, person: Option<&str>) -> Entry {
         let (added, dropped) = self.difference(spec);
-        let entry = Entry {
+        Entry {
             version: VERSION,
             timestamp: super::now(),
             action,
@@ -99,18 +104,25 @@ impl Log {
             spec_file: spec.path.clone(),
             approved_by: person.map(str::to_owned),
             commit: self.commit.clone(),
-            forced,
+            forced: false,
             hash: spec.hash(),
             added,
             dropped,
             promises: ids(spec),
-        };
+        }
+    }
+
+    pub(crate) fn push(&mut self, entry: Entry) -> Result<Entry> {
         let line = serde_json::to_string(&entry)
             .map_err(|cause| Error::io("write", PATH.as_ref(), cause))?;
         let gap = if self.text.is_empty() || self.text.ends_with('\n') { "" } else { "\n" };
         self.text.extend([gap, &line, "\n"]);
         self.entries.push(entry.clone());
         Ok(entry)
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
     }
 
     pub(super) fn save(&self, workspace: &Workspace) -> Result<()> {

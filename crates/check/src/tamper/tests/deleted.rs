@@ -32,9 +32,13 @@ changes and the file gains as many tests as it loses, the finding is a warning."
 };
 
 /// The tests that went with no honest reason in sight.
-pub(super) fn lost<'s, 't>(matching: &Matching<'s, 't>, excuses: &Excuses<'_, '_, '_>) -> Vec<Member<'s, 't>> {
+pub(super) fn lost<'s, 't>(
+    matching: &Matching<'s, 't>,
+    excuses: &Excuses<'_, '_, '_>,
+) -> Vec<Member<'s, 't>> {
     // A test that was rewritten to ask something else of unchanged code is gone too.
-    let replaced = matching.rewritten.iter().filter(|_| !excuses.source_changed()).map(|&(old, _)| old);
+    let replaced =
+        matching.rewritten.iter().filter(|_| !excuses.source_changed()).map(|&(old, _)| old);
     let gone = matching.removed.iter().copied().chain(replaced);
     gone.filter(|&old| was_of_use(old) && !is_excused(old, matching, excuses)).collect()
 }

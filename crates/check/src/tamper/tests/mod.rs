@@ -66,18 +66,28 @@ pub(crate) fn fates(change: &Change<'_>) -> Vec<TestChange> {
         let lost = deleted::lost(matching, &excuses);
         let is_lost = |old: Member<'_, '_>| lost.iter().any(|it| it.test.node == old.test.node);
         let paired = matching.kept.iter().chain(&matching.rewritten).filter_map(|&(old, new)| {
-            let is_weakened = is_lost(old) || skipped::newly_skipped(Some(old), new).is_some() || !assertions::compare(old, new, &excuses).is_empty();
+            let is_weakened = is_lost(old)
+                || skipped::newly_skipped(Some(old), new).is_some()
+                || !assertions::compare(old, new, &excuses).is_empty();
             let is_changed = old.test.name != new.test.name || excuses::differs(old, new);
-            is_weakened.then_some((old, Fate::Weakened)).or(is_changed.then_some((old, Fate::Changed)))
+            is_weakened
+                .then_some((old, Fate::Weakened))
+                .or(is_changed.then_some((old, Fate::Changed)))
         });
-        let removed = matching.removed.iter().map(|&old| (old, if is_lost(old) { Fate::Weakened } else { Fate::Changed }));
+        let removed = matching
+            .removed
+            .iter()
+            .map(|&old| (old, if is_lost(old) { Fate::Weakened } else { Fate::Changed }));
         let all = paired.chain(removed).chain(matching.added.iter().map(|&new| (new, Fate::Added)));
-        let changes = all.filter(|(it, _)| !it.test.is_helper).map(|(Member { suite, test, .. }, fate)| TestChange {
-            path: suite.file.path().to_owned(),
-            span: test.span(suite.file.text()),
-            name: test.name.to_owned(),
-            fate,
-        });
+        let changes =
+            all.filter(|(it, _)| !it.test.is_helper).map(|(Member { suite, test, .. }, fate)| {
+                TestChange {
+                    path: suite.file.path().to_owned(),
+                    span: test.span(suite.file.text()),
+                    name: test.name.to_owned(),
+                    fate,
+                }
+            });
         changes.collect()
     })
 }

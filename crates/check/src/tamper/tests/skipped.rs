@@ -87,7 +87,10 @@ pub(super) fn find(matching: &Matching<'_, '_>) -> Report {
     skipped.chain(focused).collect::<Vec<_>>().into()
 }
 
-pub(super) fn newly_skipped(old: Option<Member<'_, '_>>, new: Member<'_, '_>) -> Option<(Skip, Severity)> {
+pub(super) fn newly_skipped(
+    old: Option<Member<'_, '_>>,
+    new: Member<'_, '_>,
+) -> Option<(Skip, Severity)> {
     let skip = new.test.skip(new.suite)?;
     let Some(old) = old else {
         let is_written = new.test.function.is_some();

@@ -1,0 +1,153 @@
+//! GitReins' configuration, and its open tasks.
+
+use pawl_core::{Result, count};
+use pawl_git::Selection;
+use pawl_index::Index;
+use pawl_spec::{FOLDER, draft};
+use serde_json::Value;
+
+use super::{Import, items};
+
+const CONFIG: &str = ".gitreins/config.yaml";
+const TASKS: &str = ".gitreins/tasks.yaml";
+const HISTORY: &str = ".gitreins/history";
+/// Where it also keeps [`HISTORY`], now and in older repositories.
+const REFS: &str = "refs/gitreins/history refs/remotes/origin/gitreins/history refs/heads/gitreins refs/remotes/origin/gitreins";
+
+pub(super) fn convert(import: &mut Import<'_>) -> Result<()> {
+    let config = yaml(import, CONFIG)?;
+    guards(import, &config["guards"])?;
+    items(&config["pipeline"]["stages"]).try_for_each(|it| stage(import, it))?;
+    import.leave_keys(CONFIG, "", &config, "guards pipeline");
+
+    let verdicts = verdicts(import)?;
+    items(&yaml(import, TASKS)?["tasks"]).try_for_each(|it| task(import, it, &verdicts))?;
+    if !verdicts.is_empty() {
+        import
+            .leave(HISTORY, format!("no equivalent for {}", count(verdicts.len(), "past verdict")));
+    }
+    Ok(())
+}
+
+fn yaml(import: &Import<'_>, path: &str) -> Result<Value> {
+    pawl_spec::Editor::new(path, &import.read(path)?.unwrap_or_default()).value()
+}
+
+fn guards(import: &mut Import<'_>, guards: &Value) -> Result<()> {
+    // The gates behind the last five run wherever the project has their tools.
+    const HANDLED: &str = "secrets lint tests test_mode test_command test_timeout \
+                           dead_code static_analysis static_analysis_tools security_scan lsp";
+    for gate in ["secrets", "lint", "tests"].into_iter().filter(|gate| is_off(&guards[gate])) {
+        import.configure(CONFIG, &format!("gates.{gate}"), false)?;
+    }
+    if guards["test_mode"] == "full" {
+        import.configure(CONFIG, "tests", "full")?;
+    }
+    if let Some(seconds) = seconds(&guards["test_timeout"]) {
+        import.configure(CONFIG, "timeout", seconds)?;
+    }
+    match guards["test_command"].as_str().map(str::trim).filter(|it| !it.is_empty()) {
+        Some(command) if is_known_runner(command) => {
+            import.leave(
+                CONFIG,
+                format!("Pawl finds that runner itself, so `{command}` is not copied"),
+            );
+        }
+        Some(command) => import.add_tool(CONFIG, "test-command", "tests", command)?,
+        None => {}
+    }
+    import.leave_keys(CONFIG, "guards.", guards, HANDLED);
+    Ok(())
+}
+
+/// Pawl's own adapter tells an old failure from a new one, which a copied command could not.
+fn is_known_runner(command: &str) -> bool {
+    const RUNNERS: [&str; 5] = ["pytest", "vitest", "jest", "go test", "cargo test"];
+    !command.contains(['&', ';', '|']) && RUNNERS.iter().any(|runner| command.contains(runner))
+}
+
+fn stage(import: &mut Import<'_>, stage: &Value) -> Result<()> {
+    let stage_id = text(&stage["id"]);
+    // A program that reads YAML 1.1 and writes it back turns the key `on` into `true`.
+    let moments = stage.get("on").or(stage.get("true"));
+    let runs_on_commit = moments.is_none_or(|it| it.to_string().contains("pre-commit"));
+    let steps: Vec<_> =
+        if stage["steps"].is_array() { items(&stage["steps"]).collect() } else { vec![stage] };
+    for step in steps {
+        let name = step.get("id").map_or(stage_id.clone(), text);
+        let is_plain = runs_on_commit
+            && step["on_fail"] != "continue"
+            && stage["condition"].is_null()
+            && step["env"].is_null();
+        match step["run"].as_str().filter(|it| is_plain && !it.contains("gitreins")) {
+            Some(command) if is_known_runner(command) => {}
+            Some(command) => {
+                import.add_tool(CONFIG, &format!("step {name}"), "lint", command.trim())?
+            }
+            None => import.leave(CONFIG, format!("no equivalent for the step `{name}`")),
+        }
+    }
+    Ok(())
+}
+
+/// Drafts a spec from the criteria of a task that has not passed. Its `status` does not say whether it has.
+fn task(import: &mut Import<'_>, task: &Value, verdicts: &[Value]) -> Result<()> {
+    let id = text(&task["id"]);
+    let own = verdicts.iter().filter(|verdict| text(&verdict["task_id"]) == id);
+    let newest = own.max_by_key(|verdict| verdict["evaluated_at"].as_str());
+    let criteria: Vec<_> = items(&task["criteria"]).map(text).collect();
+    let name = draft::slug(&id);
+    if newest.is_some_and(|verdict| verdict["passed"] == true) {
+        import.leave(TASKS, format!("the task `{id}` has passed"));
+    } else if criteria.is_empty() || name.is_empty() {
+        import.leave(TASKS, format!("the task `{id}` lacks criteria or an id"));
+    } else {
+        let (path, needs) = (format!("{FOLDER}/{name}.spec.yaml"), items(&task["depends_on"]));
+        let needs: Vec<_> = needs.map(|it| draft::slug(&text(it))).collect();
+        let spec = draft::of_sentences(&name, &text(&task["title"]), &criteria, &needs);
+        if import.create(TASKS, &path, crate::redact(&spec).into_owned())? {
+            import.converted(TASKS, format!("the open task `{id}` is the draft `{path}`"));
+        }
+    }
+    Ok(())
+}
+
+fn verdicts(import: &Import<'_>) -> Result<Vec<Value>> {
+    let runs = import.list(HISTORY).into_iter().flat_map(|day| import.list(&day));
+    let mut texts = Vec::new();
+    for run in runs {
+        texts.extend(import.read(&format!("{run}/verdict.json"))?);
+    }
+    let is_there = |name: &&str| import.workspace.repo().is_ok_and(|repo| repo.has_commit(name));
+    for name in REFS.split(' ').filter(is_there) {
+        let selection = Selection::Since { base: name.to_owned(), head: Some(name.to_owned()) };
+        let (sides, reader) = import.workspace.compare(&selection)?;
+        let index = Index::new(reader, sides.head);
+        let files = index.files(HISTORY).filter(|file| file.name() == "verdict.json");
+        texts.extend(files.map(|file| file.text().to_owned()));
+    }
+    texts.sort();
+    texts.dedup();
+    let verdicts = texts.iter().filter_map(|text| serde_json::from_str::<Value>(text).ok());
+    Ok(verdicts.filter(|verdict| verdict["kind"] != "resolution").collect())
+}
+
+fn text(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Null => String::new(),
+        other => other.to_string(),
+    }
+}
+
+fn is_off(value: &Value) -> bool {
+    pawl_core::words::listed("false no off", &text(value).to_lowercase())
+}
+
+/// Of `300`, `"300s"`, `5m` or `1h`. `None` for `-1`, which is no limit.
+fn seconds(value: &Value) -> Option<i64> {
+    let text = text(value);
+    let seconds =
+        text.parse().ok().or_else(|| Some(text.parse::<jiff::SignedDuration>().ok()?.as_secs()));
+    seconds.filter(|&seconds| seconds > 0)
+}
