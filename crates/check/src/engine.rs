@@ -17,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::allowances::Allowances;
 use crate::candidate::Candidate;
 use crate::change::Change;
-use crate::excerpt::Censor;
+use crate::excerpt::{Censor, censor};
 use crate::policy::Policy;
 use crate::table::{CHECKS, Check};
 use crate::{Context, debt, runner};
@@ -46,7 +46,7 @@ pub fn check(sides: Sides, reader: &Arc<Reader>, context: &Context) -> Result<Ve
     let findings = allowances.filter(outcome.findings, |finding| Some(finding.id))?;
     // What goes unchecked is never debt, so an allowance for it would otherwise hold for ever.
     let is_for_this_change = |id: &Id| base.file(&Allowance::path(*id)).is_none();
-    let unverified =
+    let mut unverified =
         allowances.filter(outcome.gaps, |gap| Some(gap.id).filter(is_for_this_change))?;
     reader.finish()?;
     for Allowance { id, approved_by, reason, .. } in &allowances.waiting {
@@ -60,6 +60,11 @@ pub fn check(sides: Sides, reader: &Arc<Reader>, context: &Context) -> Result<Ve
         );
         outcome.notes.extend(gate.map(|gate| Note { gate, message }));
     }
+
+    let gaps = unverified.iter_mut();
+    let words =
+        gaps.flat_map(|it| [&mut it.message, &mut it.help].into_iter().chain(&mut it.detail));
+    words.chain(outcome.notes.iter_mut().map(|it| &mut it.message)).for_each(censor);
 
     let gates = Gate::ALL.iter().map(|&gate| {
         let duration = outcome.durations.get(&gate);

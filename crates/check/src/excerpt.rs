@@ -62,6 +62,11 @@ impl<'f> Censor<'f> {
     }
 }
 
+/// Masks text that is about no one file, such as a gap that quotes a command.
+pub(crate) fn censor(text: &mut String) {
+    *text = pawl_secrets::redact(text).lines().map(visible).collect::<Vec<_>>().join("\n");
+}
+
 fn shortened(text: &str) -> String {
     match text.char_indices().nth(WIDTH) {
         Some((offset, _)) => visible(&text[..offset]) + "…",

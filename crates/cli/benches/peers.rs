@@ -16,6 +16,7 @@ use pawl_testkit::Scratch;
 /// The two files are of median size and among the largest.
 const SMALL: &str = "litellm/budget_manager.py";
 const LARGE: &str = "litellm/main.py";
+const ROUTES: &str = "litellm/proxy/management_endpoints/budget_management_endpoints.py";
 
 struct Row {
     name: &'static str,
@@ -37,6 +38,8 @@ struct Project {
 
 const STAGE: &str = "git add -u";
 const FORGET: &str = "rm -rf .git/pawl";
+const ADD_ROUTE: &str =
+    r#"sed -i 's,^def added,@router.get("/added")\n&,' $(git diff --name-only)"#;
 const RUFF: &str = "ruff check --no-cache --select E9 .";
 const KINGFISHER: &str =
     "kingfisher scan . --no-validate --git-history none --no-update-check --exclude .git --quiet";
@@ -49,6 +52,8 @@ const ROWS: &[Row] = &[
     Row { name: "staged", edit: (SMALL, STAGE), pawl: "check --fast --staged", peer: "checkwash check", target: 0.02 },
     Row { name: "no cache", edit: (SMALL, FORGET), pawl: "check --fast", peer: RUFF, target: 2.0 },
     Row { name: "secrets, whole tree", edit: (SMALL, FORGET), pawl: "check --all --only secrets", peer: KINGFISHER, target: 1.0 / 3.0 },
+    Row { name: "warm, a new route", edit: (ROUTES, ADD_ROUTE), pawl: "check --fast", peer: "git status", target: 3.0 },
+    Row { name: "routes, no cache", edit: (SMALL, FORGET), pawl: "routes", peer: "githeri verify", target: 1.0 / 12.0 },
 ];
 
 const RUFF_SETTINGS: (&str, &str) = ("ruff.toml", "[lint]\nselect = [\"E9\", \"F\"]\n");
@@ -121,6 +126,7 @@ fn repository(source: &Path) -> Scratch {
     let scratch = Scratch::new(&[env!("CARGO_BIN_EXE_pawl")]);
     let guards = "guards: {secrets: true, lint: false, tests: false}\ndefaults: {check_for_updates: false}\n";
     scratch.write(".gitreins/config.yaml", guards);
+    scratch.write(".githeri/specs/health.yaml", "task_id: health\nendpoints: [{path: /health}]\n");
     scratch.write(".gitignore", ".gitreins/*/\n.githeri/\n");
     scratch.sh(&format!("cp -r '{}'/. .; git config gc.auto 0", source.display()));
     scratch.commit();

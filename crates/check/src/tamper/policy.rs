@@ -105,6 +105,15 @@ fn settings(change: &Change<'_>) -> Vec<Candidate> {
                 .key(format!("{:?}", head.config.goals)),
         );
     }
+    let [before, after] = [base, head].map(|side| &side.config.routes);
+    let guards = after.guards.iter().filter(|name| !before.guards.contains(name));
+    found.extend(
+        guards.map(|name| flag("guards", format!("this change counts `{name}` as a guard"))),
+    );
+    if before.openapi.is_some() && after.openapi != before.openapi {
+        let message = "this change alters the command that lists the routes".to_owned();
+        found.push(flag("openapi", message).key(format!("{:?}", after.openapi)));
+    }
     if head.config.complexity.max > base.config.complexity.max {
         found.push(flag(
             "max",

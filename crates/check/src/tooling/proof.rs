@@ -144,7 +144,7 @@ fn old_tests(tooling: &Tooling<'_>, plan: &Plan<'_>, changes: &[&TestChange]) ->
     }
     if !listed.is_empty() {
         let message = format!(
-            "{} would now fail, and went with their feature or expect something else: {}",
+            "{} would now fail, for a feature that is gone or an expectation that changed: {}",
             count(listed.len(), "old test"),
             listed[..listed.len().min(10)].join(", ")
         );

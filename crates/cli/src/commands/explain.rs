@@ -55,5 +55,8 @@ fn page(f: &mut fmt::Formatter<'_>, rule: &Rule) -> fmt::Result {
     if !example.is_empty() {
         writeln!(f, "```diff\n{}\n```\n", example.trim_end())?;
     }
+    if ["{{alnum ", "{{base64 ", "{{u+"].iter().any(|mark| example.contains(mark)) {
+        writeln!(f, "Double braces stand for random or invisible characters.\n")?;
+    }
     writeln!(f, "What to do: {help}.")
 }

@@ -124,3 +124,16 @@ fn an_application_that_never_started_verifies_nothing() {
     scratch.commit();
     assert_eq!(fault(&scratch, "echo 6 > price.txt"), "unverified");
 }
+
+#[test]
+fn a_gap_repeats_no_secret() {
+    let token = pawl_testkit::expand("ghp_{{alnum 36}}", 1);
+    let scratch = shop(&format!("no-such-server --token {token}"));
+    scratch.sh(&format!(
+        "echo '[tools.house]\ngate = \"lint\"\nrun = \"no-such-tool {token}\"' >> .pawl/config.toml"
+    ));
+    scratch.commit();
+    let outcome = scratch.run("echo 6 > price.txt; pawl check --json");
+    assert_eq!(outcome.code, 4);
+    assert!(!outcome.stdout.contains(&token), "{}", outcome.stdout);
+}

@@ -183,7 +183,7 @@ fn proof_only_lists_an_expectation_that_follows_the_code() {
     scratch.sh("sed -i s/20/25/ tax.py test_tax.py");
     let verdict = check(&scratch, "--only proof");
     assert_eq!(verdict["verdict"], "pass");
-    assert_snapshot!(verdict["notes"][0]["message"], @r#""1 old test would now fail, and went with their feature or expect something else: `test_rate`""#);
+    assert_snapshot!(verdict["notes"][0]["message"], @r#""1 old test would now fail, for a feature that is gone or an expectation that changed: `test_rate`""#);
 }
 
 #[test]
