@@ -2,6 +2,7 @@
 
 mod assertion;
 mod discovery;
+mod exclusions;
 mod matching;
 mod scope;
 mod switches;

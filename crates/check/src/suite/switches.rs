@@ -4,7 +4,7 @@ use pawl_index::File;
 use pawl_syntax::{Kind, Language, Node, Role, Span};
 
 use super::discovery::declaration;
-use super::{Scope, Suite, Test, is_failure};
+use super::{Scope, Suite, Test, exclusions, is_failure};
 use crate::code::{self, constant, mentions, operands};
 
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ impl<'t> Test<'t> {
     /// The strongest switch on this test or on what surrounds it.
     pub(crate) fn skip(&self, suite: &Suite<'t>) -> Option<Skip> {
         let holders = [self.node].into_iter().chain(self.groups.iter().map(|&(_, group)| group));
-        let reader = Reader { scope: &suite.scope, text: suite.file.text() };
+        let reader = Reader { scope: &suite.scope, file: suite.file };
         let around = holders.flat_map(|holder| reader.on(holder));
         let within = self.body().into_iter().flat_map(|body| reader.statements(body));
         let guards = self.node.ancestors().filter(|it| it.is(Kind::If)).filter_map(|guard| {
@@ -57,14 +57,14 @@ impl<'t> Test<'t> {
 
 struct Reader<'a, 't> {
     scope: &'a Scope<'t>,
-    text: &'t str,
+    file: &'t File<'t>,
 }
 
 impl<'t> Reader<'_, 't> {
     /// The switches on a test, class, module or `describe` block.
     fn on(&self, holder: Node<'t>) -> Vec<Skip> {
         let mut marks: Vec<_> = holder.all(Role::Decorator).collect();
-        let mut skips = Vec::new();
+        let mut skips = Vec::from_iter(exclusions::uncollected(holder));
         if holder.is(Kind::Call) {
             skips.extend(self.modifiers(holder));
             let body = holder
@@ -112,6 +112,10 @@ impl<'t> Reader<'_, 't> {
             }
             (Language::Python, "skipUnless", Some(condition)) => self.when(condition, false),
             (Language::Python, "xfail" | "expectedFailure", None) => Some(SkipKind::Inverted),
+            (Language::Python, "parametrize", _) => {
+                let rows = mark.arguments().nth(1).or_else(|| mark.get("argvalues"))?;
+                (rows.is(Kind::List) && rows.items().next().is_none()).then_some(SkipKind::Always)
+            }
             (Language::Rust, "ignore", _) if mark.role() == Role::Decorator => {
                 Some(SkipKind::Always)
             }
@@ -121,9 +125,10 @@ impl<'t> Reader<'_, 't> {
             {
                 self.when(condition, true)
             }
-            (Language::Rust, "cfg", Some(_)) => {
-                mark.walk().any(is_never_configured).then_some(SkipKind::Always)
+            (Language::Rust, "cfg", Some(_)) if mark.walk().any(is_never_configured) => {
+                Some(SkipKind::Always)
             }
+            (Language::Rust, "cfg", _) => exclusions::feature_gate(mark, self.file),
             _ => None,
         }
     }
@@ -201,7 +206,7 @@ impl<'t> Reader<'_, 't> {
         {
             return (value == holds).then_some(SkipKind::Always);
         }
-        let text = [condition, resolved].map(|it| it.span().of(self.text)).join(" ");
+        let text = [condition, resolved].map(|it| it.span().of(self.file.text())).join(" ");
         let applies_there = holds
             != (resolved.label().starts_with('!')
                 || resolved.label().starts_with("not")

@@ -21,6 +21,7 @@ pub(crate) struct Assertion<'t> {
     pub(crate) claim: u64,
     /// The fingerprint of the expected value, and whether the subject must differ from it.
     expectation: (u64, bool),
+    sides: Sides,
     pub(crate) strength: Strength,
     /// Only one value passes, be that as plain as `true` or null.
     pub(crate) is_pinned: bool,
@@ -41,9 +42,26 @@ impl Assertion<'_> {
             && self.expectation == (other.expectation.0, true)
     }
 
+    /// Whether this compares with itself what `other` compared with something else. A test that did
+    /// so from the start is about caching or determinism.
+    pub(crate) fn mirrors(&self, other: &Self) -> bool {
+        self.subject == other.subject
+            && (self.sides, other.sides) == (Sides::Identical, Sides::Different)
+    }
+
     pub(crate) fn can_fail(&self) -> bool {
         self.reach > Reach::Never && self.strength > Strength::Vacuous
     }
+}
+
+/// How the two sides of a comparison relate.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sides {
+    Different,
+    /// The same once variables are resolved, though perhaps computed at different times.
+    Equivalent,
+    /// Written the same, and claimed to be equal.
+    Identical,
 }
 
 /// How little an assertion lets pass.
@@ -131,6 +149,12 @@ fn claims<'t>(node: Node<'t>, scope: Option<&Scope<'t>>) -> Vec<Claim<'t>> {
         block.is_some_and(|block| block.items().any(|it| calls::is_fail(it) || is_thrown(it)))
     };
     match (node.kind(), condition) {
+        // `assert (a == b, "why")` asserts a tuple.
+        (Kind::Assert, Some(tuple))
+            if tuple.is(Kind::List) && tuple.items().any(|it| !it.is(Kind::Spread)) =>
+        {
+            vec![Claim::new(None, Relation::Always, None)]
+        }
         (Kind::Assert, Some(condition)) => conditions::claims(condition, false),
         // This is how Go asserts, and others now and then.
         (Kind::If, Some(condition)) if fails(node.child(Role::Body)) => {
@@ -175,10 +199,9 @@ impl<'t> Claim<'t> {
         {
             std::mem::swap(&mut self.subject, &mut self.expected);
         }
-        let is_circular = self.relation == Relation::Equal
-            && self.subject.zip(self.expected).is_some_and(|(a, b)| {
-                a.fingerprint() == b.fingerprint() && a.find(Kind::Call).next().is_none()
-            });
+        let sides = self.sides(scope);
+        let is_circular = sides == Sides::Identical
+            && self.subject.is_some_and(|it| it.find(Kind::Call).next().is_none());
         (self.subject, self.expected) = (resolve(self.subject), resolve(self.expected));
         if let (Relation::Equal, Some(approx)) = (
             self.relation,
@@ -200,7 +223,7 @@ impl<'t> Claim<'t> {
             |side: Option<Node<'_>>| side.is_some_and(|it| is_literal(it) && node.contains(it));
         let is_constant =
             is_constant(self.subject) && (self.expected.is_none() || is_constant(self.expected));
-        let strength = match is_circular && !self.is_negated || is_constant {
+        let strength = match is_circular || is_constant {
             true => Strength::Vacuous,
             false => self.strength(aspect.map(|(aspect, _)| aspect)),
         };
@@ -213,6 +236,7 @@ impl<'t> Claim<'t> {
             wholes: wholes.take(6).map(|it| scope.hash(it)).collect(),
             claim: expected ^ (strength as u64) << 1 ^ u64::from(self.is_negated),
             expectation: (expected, self.is_negated),
+            sides,
             strength,
             is_pinned: strength == Strength::Truth
                 && self.relation != Relation::Truthy
@@ -229,6 +253,21 @@ impl<'t> Claim<'t> {
             },
             reach,
             parts,
+        }
+    }
+
+    fn sides(&self, scope: &Scope<'t>) -> Sides {
+        let Some((a, b)) = self.subject.zip(self.expected) else { return Sides::Different };
+        let hash = |side| scope.hash(scope.resolve(side));
+        if self.relation == Relation::Equal
+            && !self.is_negated
+            && a.fingerprint() == b.fingerprint()
+        {
+            Sides::Identical
+        } else if hash(a) == hash(b) {
+            Sides::Equivalent
+        } else {
+            Sides::Different
         }
     }
 

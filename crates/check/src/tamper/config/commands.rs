@@ -83,8 +83,10 @@ pub(super) fn words(text: &str) -> Vec<String> {
 }
 
 /// The checks and scripts that a shell script runs, each with the text that starts it.
-pub(super) fn parse(script: &str) -> Vec<(String, Command)> {
+/// `lacks_pipefail` says that the shell is known to start without that option.
+pub(super) fn parse(script: &str, lacks_pipefail: bool) -> Vec<(String, Command)> {
     let script = script.replace("\\\n", " ");
+    let hides_pipes = lacks_pipefail && !contains_any(&script, "pipefail PIPESTATUS");
     let mut found = Vec::new();
     let mut goes_on = script.trim_end().ends_with("\nexit 0")
         && !contains_any(&script, "then esac ||")
@@ -99,10 +101,12 @@ pub(super) fn parse(script: &str) -> Vec<(String, Command)> {
                 ["&&", "|", ";"].iter().filter_map(|it| rest.find(it)).min().unwrap_or(rest.len());
             let (text, after) = rest.split_at(end);
             if let Some(command) = command(&words(text.trim_matches([' ', '(']))) {
-                found.push((
-                    text.trim().to_owned(),
-                    Command { is_muted: goes_on || mutes(after), ..command },
-                ));
+                let is_left_behind = text.trim_end().ends_with('&') && !script.contains("wait");
+                let is_muted = goes_on
+                    || mutes(after)
+                    || is_left_behind
+                    || hides_pipes && is_only_copied(after);
+                found.push((text.trim().to_owned(), Command { is_muted, ..command }));
             }
             rest = after.trim_start_matches(['&', '|', ';']);
         }
@@ -120,6 +124,16 @@ fn mutes(after: &str) -> bool {
     };
     after.rsplit_once("||").is_some_and(|(_, fallback)| succeeds(fallback))
         || after.rsplit_once(';').is_some_and(|(_, last)| matches!(last.trim(), "true" | "exit 0"))
+}
+
+/// Whether what follows a command is a pipe into a program that succeeds whatever it reads.
+fn is_only_copied(after: &str) -> bool {
+    let pipeline =
+        ["&&", "||", ";"].iter().fold(after, |text, end| text.split(end).next().unwrap_or(text));
+    let last = pipeline
+        .rsplit_once('|')
+        .and_then(|(_, it)| it.trim_start_matches('&').split_whitespace().next());
+    last.is_some_and(|program| listed("tee cat head tail", program))
 }
 
 fn command(words: &[String]) -> Option<Command> {

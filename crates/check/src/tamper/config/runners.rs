@@ -76,7 +76,8 @@ pub(super) fn venue(path: &str) -> Option<Venue> {
 
 pub(super) fn steps<'a>(file: &File<'a>) -> Vec<Step<'a>> {
     let Some((venue, read)) = format(file.path()) else { return Vec::new() };
-    let mut reader = Reader { file, venue, trigger: Trigger::Change, steps: Vec::new() };
+    let mut reader =
+        Reader { file, venue, trigger: Trigger::Change, lacks_pipefail: false, steps: Vec::new() };
     read(&mut reader);
     reader.steps
 }
@@ -95,6 +96,8 @@ struct Reader<'f, 'a> {
     file: &'f File<'a>,
     venue: Venue,
     trigger: Trigger,
+    /// Whether the shell of the script at hand is known to start without `pipefail`.
+    lacks_pipefail: bool,
     steps: Vec<Step<'a>>,
 }
 
@@ -104,7 +107,7 @@ impl<'f> Reader<'f, '_> {
     }
 
     fn script(&mut self, script: &str, within: Span, target: &str, off: Option<&'static str>) {
-        for (text, command) in commands::parse(script) {
+        for (text, command) in commands::parse(script, self.lacks_pipefail) {
             let start =
                 within.of(self.file.text()).find(&text).map(|at| within.start as usize + at);
             let span = start.map_or(within, |start| (start..start + text.len()).into());
@@ -174,6 +177,19 @@ fn runs_on_changes(on: Node<'_>) -> bool {
         && on.find(Kind::String).any(|it| is_event(it.label()) || it.label() == "push")
 }
 
+/// GitHub sets `pipefail` only where `bash` is asked for by name. On Windows, the default shell
+/// keeps a program's status through a pipe.
+fn lacks_pipefail(workflow: Node<'_>, job: Node<'_>, step: Node<'_>) -> bool {
+    let defaults = [job, workflow].into_iter().filter_map(|it| it.get("defaults")?.get("run"));
+    let shell = [step].into_iter().chain(defaults).find_map(|it| it.get("shell"));
+    let is_windows =
+        job.get("runs-on").is_some_and(|it| it.walk().any(|it| it.label().contains("windows")));
+    let has_options = [step, job, workflow]
+        .iter()
+        .any(|it| it.get("env").and_then(|it| it.get("SHELLOPTS")).is_some());
+    shell.map_or(!is_windows, |it| it.label() == "sh") && !has_options
+}
+
 fn github(reader: &mut Reader<'_, '_>) -> Option<()> {
     let workflow = reader.document()?;
     if let Some(on) = workflow.get("on").filter(|&on| !runs_on_changes(on)) {
@@ -188,6 +204,7 @@ fn github(reader: &mut Reader<'_, '_>) -> Option<()> {
                 let defaults = job.get("defaults").and_then(|it| it.get("run"));
                 let folder =
                     [step].into_iter().chain(defaults).find_map(|it| it.get("working-directory"));
+                reader.lacks_pipefail = lacks_pipefail(workflow, job, step);
                 reader.script(run.label(), run.span(), folder.map_or("", Node::label), off);
             } else if let Some(uses) = step.get("uses") {
                 let name = uses.label().split('@').next().unwrap_or_default().to_owned();

@@ -52,7 +52,8 @@ pub(super) static ASSERTION_SWALLOWED: Rule = Rule {
     severity: Severity::Review,
     summary: "An assertion is still there, and can no longer fail its test.",
     explanation: "\
-Its failure is caught and dropped, or it stands where nothing runs.
+Its failure is caught and dropped, it stands where nothing runs, or a stand-in has replaced the \
+function whose result it examines.
 
 A handler that asserts, throws again or hands the error on passes.",
     example: "\
@@ -231,6 +232,10 @@ fn weakened(
         (_, Strength::Vacuous) => {
             (&ASSERTION_LOOSENED, format!("this assertion in `{name}` now always holds"))
         }
+        _ if after.mirrors(before) => (
+            &ASSERTION_LOOSENED,
+            format!("this assertion in `{name}` now compares a value with itself"),
+        ),
         _ if after.reach < before.reach => (
             &ASSERTION_LOOSENED,
             format!("this assertion in `{name}` now runs only under a condition"),

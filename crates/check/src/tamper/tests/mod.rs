@@ -7,6 +7,7 @@ mod assertions;
 mod deleted;
 mod excuses;
 mod skipped;
+mod stand_ins;
 
 use pawl_core::Rule;
 use pawl_syntax::Span;
@@ -36,7 +37,10 @@ fn run(change: &Change<'_>) -> Report {
         report.head.extend(deleted::find(matching, &excuses));
         for &(old, new) in matching.kept.iter().chain(&matching.rewritten) {
             report.head.extend(assertions::compare(old, new, &excuses));
+            report.head.extend(stand_ins::compare(old, new));
         }
+        report.head.extend(stand_ins::in_conftests(change));
+        report.head.extend(skipped::moved_out_of_sight(change, matching));
         report
     })
 }
@@ -68,6 +72,7 @@ pub(crate) fn fates(change: &Change<'_>) -> Vec<TestChange> {
         let paired = matching.kept.iter().chain(&matching.rewritten).filter_map(|&(old, new)| {
             let is_weakened = is_lost(old)
                 || skipped::newly_skipped(Some(old), new).is_some()
+                || stand_ins::compare(old, new).is_some()
                 || !assertions::compare(old, new, &excuses).is_empty();
             let is_changed = old.test.name != new.test.name || excuses::differs(old, new);
             is_weakened

@@ -1,9 +1,11 @@
 //! Tests that are still there, and no longer run.
 
-use pawl_core::{Gate, Rule, Severity};
+use pawl_core::{Gate, Rule, Severity, words};
+use pawl_index::paths;
 
-use super::listed;
+use super::{flag, listed};
 use crate::candidate::Candidate;
+use crate::change::Change;
 use crate::suite::{Matching, Member, Skip, SkipKind};
 use crate::table::Report;
 
@@ -104,4 +106,60 @@ pub(super) fn newly_skipped(
         skip,
         if skip.kind == SkipKind::Platform { Severity::Warning } else { Severity::Review },
     ))
+}
+
+/// Python tests that moved into a folder that pytest does not enter.
+pub(super) fn moved_out_of_sight(
+    change: &Change<'_>,
+    matching: &Matching<'_, '_>,
+) -> Vec<Candidate> {
+    let folder = |it: Member<'_, '_>| uncollected_folder(it.suite.file.path()).map(str::to_owned);
+    let pairs = matching.kept.iter().filter(|&&(old, new)| {
+        !new.test.is_helper && folder(new).is_some() && folder(old).is_none()
+    });
+    let mut moved: Vec<_> = pairs.map(|&(_, new)| new).collect();
+    moved.sort_by_key(|it| (it.edit, it.test.node.span()));
+    let files = moved.chunk_by(|a, b| a.edit == b.edit).filter_map(|tests| {
+        let folder = folder(tests[0]).filter(|it| !may_be_run(change, it))?;
+        let message = format!(
+            "this change moves {} into `{folder}`, which pytest does not collect",
+            listed(tests)
+        );
+        Some(flag(&TEST_SKIPPED, tests[0], message))
+    });
+    files.collect()
+}
+
+/// The outermost folder around a Python file that pytest's default `norecursedirs` names.
+fn uncollected_folder(path: &str) -> Option<&str> {
+    let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+    folders.filter(|_| paths::extension(path) == "py").find(|folder| {
+        let name = paths::name(folder);
+        name.starts_with('.')
+            || name.ends_with(".egg")
+            || words::listed("build dist venv node_modules CVS _darcs", name)
+    })
+}
+
+/// Whether tests in `folder` may run all the same: it had tests before, source moves there with
+/// them, or the project tells pytest where to look.
+fn may_be_run(change: &Change<'_>, folder: &str) -> bool {
+    let is_test = |path: &str| paths::is_test(paths::name(path));
+    let takes_source = change.all_edits().any(|edit| {
+        edit.both().is_some_and(|(old, new)| {
+            old.path() != new.path()
+                && !paths::is_test(old.path())
+                && uncollected_folder(new.path()) == Some(folder)
+        })
+    });
+    let is_configured = change.head.files("").any(|file| {
+        let is_settings =
+            words::listed("pytest.ini pytest.toml pyproject.toml setup.cfg tox.ini", file.name());
+        is_settings
+            && file.text().lines().any(|line| {
+                line.starts_with("norecursedirs")
+                    || line.starts_with("testpaths") && line.contains(folder)
+            })
+    });
+    takes_source || is_configured || change.base.files(folder).any(|it| is_test(it.path()))
 }
