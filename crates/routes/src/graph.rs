@@ -11,6 +11,9 @@ use crate::table::Cause;
 
 pub(crate) type RouterId = usize;
 
+/// A dependency, and what runs in its place.
+pub(crate) type Override<'a> = (Value<'a>, Value<'a>);
+
 pub(crate) struct Router<'a> {
     pub(crate) framework: &'static Framework,
     pub(crate) nature: Nature,
@@ -23,6 +26,7 @@ pub(crate) struct Router<'a> {
     pub(crate) entries: Vec<Entry<'a>>,
     /// Calls whose meaning depends on what is not known yet, each under a name.
     pub(crate) settings: Vec<(&'a str, &'a Call<'a>)>,
+    pub(crate) overrides: Vec<Override<'a>>,
     /// Whether it was handed to code that cannot be followed.
     pub(crate) has_escaped: bool,
     /// Whether it stands for an argument that nobody was seen to pass.
@@ -100,6 +104,7 @@ impl<'a> Evaluator<'a> {
             layers: Vec::new(),
             entries: Vec::new(),
             settings: Vec::new(),
+            overrides: Vec::new(),
             has_escaped: false,
             is_assumed: false,
         });

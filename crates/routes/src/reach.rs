@@ -3,6 +3,7 @@
 //! To call a router unmounted is an accusation, so any doubt about what was not followed makes its
 //! place unknown instead.
 
+use pawl_syntax::{Kind, Node, Role};
 use rustc_hash::FxHashSet;
 
 use crate::eval::Evaluator;
@@ -46,6 +47,7 @@ pub(crate) fn starts(evaluator: &Evaluator<'_>) -> Vec<(RouterId, Reach)> {
             && !has_unresolved_mount(router)
             && largest != Some(id);
         let reach = match router.nature {
+            _ if is_app(router) && is_replaced(router) => Reach::Unserved,
             _ if is_app(router) && may_be_inner => Reach::Unknown,
             _ if is_app(router) => Reach::Root,
             Nature::Part if router.framework.name == "django" && !is_doubtful => Reach::Unserved,
@@ -66,6 +68,37 @@ pub(crate) fn starts(evaluator: &Evaluator<'_>) -> Vec<(RouterId, Reach)> {
 fn is_app(router: &Router<'_>) -> bool {
     !router.is_assumed
         && (router.nature == Nature::App || router.nature == Nature::Either && router.has_escaped)
+}
+
+/// Whether a Python module gives the app's variable to a new app, having kept the old one nowhere.
+fn is_replaced(app: &Router<'_>) -> bool {
+    let Some(made) = app.site.node.parent().filter(|it| it.is(Kind::Assign)) else { return false };
+    let module = made.parent().filter(|it| it.is(Kind::Module));
+    let (Some(module), Some(variable)) = (module, app.variable) else { return false };
+    if app.has_escaped
+        || app.framework.family != Family::Python
+        || made.all(Role::Target).count() > 1
+    {
+        return false;
+    }
+    let mut uses = module
+        .items()
+        .skip_while(|&it| it != made)
+        .skip(1)
+        .flat_map(|statement| statement.find(Kind::Name).filter(|it| it.label() == variable));
+    let is_set_up = |name: &Node<'_>| {
+        name.parent().is_some_and(|it| {
+            it.is(Kind::Member) && it.role() == Role::Callee && it.label() != "run"
+        })
+    };
+    let next = uses.find(|it| !is_set_up(it)).filter(|it| it.role() == Role::Target);
+    next.and_then(Node::parent)
+        .filter(|it| it.parent() == Some(module))
+        .and_then(Node::value)
+        .is_some_and(|new| {
+            new.last_name() == app.site.node.last_name()
+                && new.walk().all(|it| it.label() != variable)
+        })
 }
 
 fn has_unresolved_mount(router: &Router<'_>) -> bool {

@@ -115,9 +115,11 @@ pub(crate) fn described<'a>(
     let (mut route, framework) =
         (declared(evaluator, found), evaluator.routers[found.router].framework);
     let layers = found.way.layers.iter().map(|it| it.0).collect();
+    evaluator.memos.overrides.clone_from(&found.way.overrides);
     evaluator.bounded(found.endpoint.call.site, |this| {
         detail::describe(this, framework, found.endpoint, layers, guards, &mut route);
     });
+    evaluator.memos.overrides.clear();
     route
 }
 

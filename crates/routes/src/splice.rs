@@ -51,6 +51,7 @@ impl Seam {
     ) -> Option<Self> {
         let [way] = &walk.ways[&id][..] else { return None };
         if way.app.is_none_or(|app| app == id)
+            || !way.overrides.is_empty()
             || !is_in_one_file(evaluator, id)
             || path::without_secrets(&way.prefix) != way.prefix
         {

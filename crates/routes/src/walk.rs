@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::detail::dependency;
 use crate::eval::{Evaluator, Site, Value};
-use crate::graph::{Endpoint, Item, Mounting, Nature, RouterId};
+use crate::graph::{Endpoint, Item, Mounting, Nature, Override, RouterId};
 use crate::path::{self, UNRESOLVED};
 use crate::table::{Cause, Unresolved};
 
@@ -30,6 +30,8 @@ pub(crate) struct Way<'a> {
     pub(crate) prefix: String,
     /// Each with the path that it is limited to.
     pub(crate) layers: Vec<(Value<'a>, String)>,
+    /// Those of the nearest app.
+    pub(crate) overrides: Vec<Override<'a>>,
     pub(crate) is_conditional: bool,
 }
 
@@ -76,6 +78,9 @@ impl<'a> Walk<'a> {
             _ => way.prefix = join.apply(&way.prefix, &router.prefix),
         }
         way.layers.retain(|it| how != Mounting::Apart || dependency::target(it.0).is_none());
+        if router.nature == Nature::App {
+            way.overrides.clone_from(&router.overrides);
+        }
         if router.nature != Nature::Part {
             way.owner = Some(id);
             self.ways.entry(id).or_default().push(way.clone());

@@ -139,14 +139,14 @@ pub(super) fn find(change: &Change<'_>, base: &Side<'_>, head: &Side<'_>) -> Rep
                 .push(route);
         };
         match head.counterpart(old) {
-            Some(new)
-                if old.auth == Some(true) && new.auth.is_none() && !shares_guard(old, new) =>
-            {
-                unknown.entry("the guard of").or_default().push(new);
+            Some(new) => {
+                if old.auth == Some(true) && new.auth.is_none() {
+                    unknown.entry("the guard of").or_default().push(new);
+                }
+                for (rule, before) in differences(old, new) {
+                    add(rule, head, new, before, "");
+                }
             }
-            Some(new) => differences(old, new)
-                .into_iter()
-                .for_each(|(rule, before)| add(rule, head, new, before, "")),
             None if may_be_hidden(change, base, head, old) => {
                 unknown.entry("the path of").or_default().push(old);
             }
@@ -182,10 +182,6 @@ pub(super) fn find(change: &Change<'_>, base: &Side<'_>, head: &Side<'_>) -> Rep
         )
     });
     Report { head: found.collect(), gaps: gaps.collect(), ..Report::default() }
-}
-
-fn shares_guard(old: &Route, new: &Route) -> bool {
-    new.guards.iter().any(|it| old.guards.contains(it))
 }
 
 /// The head's routes that have the handler of `old`, and that the base does not serve.

@@ -2,6 +2,7 @@
 
 mod breaking;
 mod openapi;
+mod uncalled;
 mod unsound;
 
 use pawl_core::{Gap, Gate, RoutesConfig, Rule};
@@ -45,6 +46,7 @@ fn run(change: &Change<'_>) -> Report {
     // The application's own account of itself is better, where it can be had.
     if config.openapi.is_none() || change.context.fast || change.context.checkout.is_none() {
         report.add(breaking::find(change, &base, &head));
+        report.head.extend(uncalled::find(&base, &head));
     }
     report
 }

@@ -4,7 +4,7 @@ use pawl_core::words::contains_any;
 use pawl_core::{Gate, Rule, Severity};
 use pawl_index::{Ecosystem, Mention, Resolution, Resolver, paths};
 use pawl_routes::Route;
-use pawl_syntax::Kind;
+use pawl_syntax::{Kind, Role};
 
 use super::{Side, named};
 use crate::candidate::Candidate;
@@ -136,7 +136,11 @@ fn faults(change: &Change<'_>, side: &Side<'_>, base: &Side<'_>) -> Vec<Candidat
                 && !was_taken
                 && route.query.iter().flatten().all(|it| !it.required)
         };
-        if let Some(name) = route.untaken_parameters.first().filter(|_| !is_harmless()) {
+        let untaken = match &*route.framework {
+            "express" => renamed_parameter(side, base, route),
+            _ => route.untaken_parameters.first().filter(|_| !is_harmless()),
+        };
+        if let Some(name) = untaken {
             found.extend(side.flag(
                 change,
                 &PARAMETER_UNTAKEN,
@@ -146,6 +150,18 @@ fn faults(change: &Change<'_>, side: &Side<'_>, base: &Side<'_>) -> Vec<Candidat
         }
     }
     found
+}
+
+/// The parameter that has a new name in the path of an Express route, but not in its handler.
+fn renamed_parameter<'r>(side: &Side<'_>, base: &Side<'_>, route: &'r Route) -> Option<&'r String> {
+    route.untaken_parameters.first()?;
+    let old = base.counterpart(route).filter(|it| it.untaken_parameters.is_empty())?;
+    let name =
+        route.untaken_parameters.iter().find(|it| !old.path.contains(&format!("{{{it}}}")))?;
+    // Middleware may put the value under its old name.
+    let file = side.index.file(&route.file)?;
+    let mut targets = file.root()?.walk().filter(|it| it.role() == Role::Target);
+    (!targets.any(|it| it.chain().contains(&"params"))).then_some(name)
 }
 
 /// Whether the base declares `route` too, wherever it is served.

@@ -52,6 +52,38 @@ pub(crate) fn target<'a>(layer: Value<'a>) -> Option<Value<'a>> {
     is_dependency.then(|| call.argument(0, "dependency"))
 }
 
+/// `dependency`, or what the app overrides it with.
+pub(crate) fn in_effect<'a>(this: &mut Evaluator<'a>, dependency: Value<'a>) -> Value<'a> {
+    let mut overrides = this.memos.overrides.clone().into_iter();
+    let found = overrides.rfind(|it| this.force(it.0).equals(this.force(dependency)) == Some(true));
+    found.map_or(dependency, |it| it.1)
+}
+
+/// Notes `app.dependency_overrides[…] = value`, if it surely holds for as long as the app does.
+pub(crate) fn note_override<'a>(
+    this: &mut Evaluator<'a>,
+    target: Site<'a>,
+    value: Value<'a>,
+) -> Option<()> {
+    const NAME: &str = "dependency_overrides";
+    let app = target.node.value().filter(|it| it.label() == NAME)?.value()?;
+    let id = this.evaluate(target.at(app)).peek().router()?;
+    let (made, block) = (this.routers[id].site, target.node.parent()?.parent()?);
+    let is_beside_app = made.path() == target.path() && made.node.parent()?.parent()? == block;
+    let is_undone = block
+        .find(Kind::Member)
+        .any(|it| it.label() == NAME && it.parent().is_none_or(|it| it.role() != Role::Target));
+    let may_be_skipped = block
+        .walk_until(|it| it.is(Kind::Function))
+        .take_while(|&it| it != target.node)
+        .any(|it| it.is(Kind::Return));
+    if is_beside_app && !is_undone && !may_be_skipped {
+        let key = this.evaluate(target.at(target.node.child(Role::Argument)?));
+        this.routers[id].overrides.push((key, value));
+    }
+    Some(())
+}
+
 /// The function that runs when `value` is a dependency.
 pub(crate) fn function<'a>(
     this: &mut Evaluator<'a>,

@@ -3,7 +3,7 @@
 use pawl_syntax::{Kind, Node, Role};
 
 use super::guard::sounds_like_guard;
-use super::{body_site, mentions, name_of, status};
+use super::{body_site, live, mentions, name_of, status};
 use crate::eval::{Definition, Evaluator, Site, Value};
 use crate::signs::Family;
 
@@ -74,7 +74,8 @@ impl Evidence<'_> {
 
     pub(super) fn of(function: Node<'_>) -> Self {
         let mut evidence = Self::default();
-        for node in function.walk().skip(1).filter(|it| !is_docstring(*it)) {
+        let nodes = live::nodes(function);
+        for &node in nodes.iter().skip(1).filter(|it| !is_docstring(**it)) {
             let label = node.label();
             match node.kind() {
                 Kind::Number => evidence.refuses |= matches!(label, "401" | "403"),
@@ -91,7 +92,7 @@ impl Evidence<'_> {
                 _ => {}
             }
         }
-        evidence.refuses |= function.find(Kind::Call).any(|call| {
+        evidence.refuses |= nodes.iter().filter(|it| it.is(Kind::Call)).any(|call| {
             mentions(call.last_name(), "redirect")
                 && call.walk().any(|it| mentions(it.label(), "login signin"))
         });
@@ -175,9 +176,8 @@ fn helpers(site: Site<'_>) -> impl Iterator<Item = Node<'_>> {
         matches!(it.role(), Role::Callee | Role::Decorator)
             || it.parent().is_some_and(|it| it.is(Kind::Throw))
     };
-    let names = site
-        .node
-        .walk()
+    let names = live::nodes(site.node)
+        .into_iter()
         .filter(move |it| matches!(it.kind(), Kind::Name | Kind::Member) && is_used(it));
     let is_own = move |it: &Node<'_>| {
         site.family() == Family::Go && it.label().starts_with(char::is_lowercase)

@@ -69,7 +69,9 @@ pub(super) fn judge<'a>(
 /// What is or may be a guard in `layer`: itself, and then its dependencies.
 pub(super) fn in_layer<'a>(this: &mut Evaluator<'a>, layer: Value<'a>, path: &str) -> Vec<Guard> {
     let source = dependency::target(layer).and_then(|it| this.source_of(it));
-    let key = source.map(|(file, name)| (file.to_owned(), name.to_owned()));
+    let key = source
+        .filter(|_| this.memos.overrides.is_empty())
+        .map(|(file, name)| (file.to_owned(), name.to_owned()));
     if let Some(known) = key.as_ref().and_then(|it| this.memos.dependencies.get(it)) {
         return known.clone();
     }
@@ -87,7 +89,7 @@ fn collect<'a>(
     found: &mut Vec<Guard>,
 ) {
     let defined = this.definition_of(layer);
-    let dependency = dependency::target(defined);
+    let dependency = dependency::target(defined).map(|it| dependency::in_effect(this, it));
     let (start, value) = (found.len(), dependency.unwrap_or(layer));
     let mut answer = answer(this, value, Some(path).filter(|_| dependency.is_none()));
     if let Some(function) = dependency
@@ -155,7 +157,12 @@ fn answer<'a>(this: &mut Evaluator<'a>, layer: Value<'a>, path: Option<&str>) ->
         _ if is_guard && let Some((test, path)) = evidence.path_test.zip(path) => {
             for_path(this, test, path)
         }
-        _ if is_guard && evidence.lets_strangers_by && !is_dependency => Answer::No,
+        _ if (is_guard || is_named && evidence.reads_credentials)
+            && evidence.lets_strangers_by
+            && !is_dependency =>
+        {
+            Answer::No
+        }
         _ if is_guard => Answer::Yes,
         _ if is_named && evidence.reads_credentials => Answer::Maybe,
         _ => wrapped_guard(this, defined),

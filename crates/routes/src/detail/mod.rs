@@ -5,6 +5,7 @@ pub(crate) mod evidence;
 pub(crate) mod fields;
 pub(crate) mod guard;
 pub(crate) mod limit;
+mod live;
 pub(crate) mod schema;
 pub(crate) mod serializer;
 pub(crate) mod status;
@@ -17,7 +18,7 @@ use rustc_hash::FxHashMap;
 use self::guard::Guard;
 use crate::eval::{Definition, Evaluator, Site, SiteKey, Value, Work};
 use crate::frameworks::Framework;
-use crate::graph::Endpoint;
+use crate::graph::{Endpoint, Override};
 use crate::path;
 use crate::signs::Family;
 use crate::table::{Field, Handler, RateLimit, Route};
@@ -47,6 +48,8 @@ pub(crate) struct Memos<'a> {
     fields: FxHashMap<(SiteKey<'a>, usize), Option<Vec<Field>>>,
     /// The guards that each dependency is and leads to, by its file and name.
     pub(crate) dependencies: BTreeMap<(String, String), Vec<Guard>>,
+    /// What stands in for a dependency, in the app of the route that is being described.
+    pub(crate) overrides: Vec<Override<'a>>,
     /// How often a guard has turned out to depend on the path.
     path_tests: usize,
     /// The functions that the configuration names as guards.

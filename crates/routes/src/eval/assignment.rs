@@ -4,6 +4,7 @@ use pawl_syntax::{Flags, Kind, Role};
 
 use super::value::{Level, Scope};
 use super::{Evaluator, Object, Site, Value, Work};
+use crate::detail::dependency;
 use crate::signs::Family;
 
 impl<'a> Evaluator<'a> {
@@ -53,6 +54,7 @@ impl<'a> Evaluator<'a> {
                 } else {
                     self.child(target, Role::Argument)
                 };
+                dependency::note_override(self, target, value);
                 self.set_member(owner, key, value);
             }
             Kind::List => {

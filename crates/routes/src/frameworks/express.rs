@@ -1,8 +1,11 @@
 //! Express.
 
+use pawl_syntax::{Kind, Node, Role};
+
 use super::{Framework, is_http_method, is_one_of};
+use crate::detail::{self, Details};
 use crate::eval::{Call, Evaluator, Value};
-use crate::graph::{Item, Mounting, Nature, RouterId};
+use crate::graph::{Endpoint, Item, Mounting, Nature, RouterId};
 use crate::path;
 use crate::signs::Family;
 
@@ -22,6 +25,7 @@ pub(super) static FRAMEWORK: Framework = Framework {
     matches_in_order: true,
     call: |this, name, call| Some(FRAMEWORK.construct(this, name, call)?.1),
     method,
+    describe,
     ..Framework::BASE
 };
 
@@ -66,6 +70,38 @@ fn method<'a>(
         }
     }
     Some(router)
+}
+
+fn describe<'a>(this: &mut Evaluator<'a>, endpoint: Endpoint<'a>, details: &mut Details<'a>) {
+    detail::read_handler(this, endpoint, details);
+    // A handler may ignore a parameter, unless it looks for one that is not there.
+    let is_missing = |name: &&str| path::parameters(&details.path).all(|it| it != *name);
+    let read = details.handler.and_then(|it| parameters_read(it.site.node));
+    details.taken_parameters = read.filter(|names| names.iter().any(is_missing));
+}
+
+/// The names that a handler reads from `req.params`. `None` if it may read any.
+fn parameters_read(handler: Node<'_>) -> Option<Vec<&str>> {
+    let request = handler.child(Role::Parameter)?.label();
+    let mut names = Vec::new();
+    for all in handler
+        .find(Kind::Member)
+        .filter(|it| it.label() == "params" && it.chain() == [request, "params"])
+    {
+        let user = all.parent()?;
+        match user.kind() {
+            Kind::Member => names.push(user.label()),
+            Kind::Index => names.push(user.child(Role::Argument)?.as_str()?),
+            Kind::Assign => {
+                let pattern = user.child(Role::Target).filter(|it| it.is(Kind::Map))?;
+                for item in pattern.items() {
+                    names.push(item.is(Kind::Pair).then(|| item.label())?);
+                }
+            }
+            _ => return None,
+        }
+    }
+    Some(names)
 }
 
 /// Whether the last argument may pass a request on.
@@ -123,6 +159,6 @@ fn names_router(call: &Call<'_>) -> bool {
     call.site
         .node
         .arguments()
-        .flat_map(pawl_syntax::Node::chain)
+        .flat_map(Node::chain)
         .any(|name| name.to_lowercase().contains("route"))
 }

@@ -1,6 +1,6 @@
 //! FastAPI and Starlette.
 
-use pawl_syntax::{Flags, Role};
+use pawl_syntax::{Flags, Kind, Role};
 
 use super::{Framework, external_call, is_http_method, is_one_of, split};
 use crate::detail::{Details, dependency, fields, status};
@@ -152,19 +152,37 @@ fn describe<'a>(this: &mut Evaluator<'a>, endpoint: Endpoint<'a>, details: &mut 
     };
     let model = call.site.node.get("response_model").map(|node| call.site.at(node));
     let returns = handler.site.node.child(Role::Type).map(|node| handler.site.at(node));
-    let is_filtered = call
-        .keywords
-        .iter()
-        .any(|it| matches!(it.0, "response_model_include" | "response_model_exclude"));
-    details.response = match (model, call.keyword("response_model")) {
-        _ if is_filtered => None,
+    let response = match (model, call.keyword("response_model")) {
         (None, Value::Null) => returns.and_then(|ty| fields::of_type(this, ty)),
         (Some(ty), _) => fields::of_type(this, ty),
         (None, model) => fields::of_value(this, model),
     };
+    let is_one_object = model.or(returns).is_some_and(|it| !it.node.is(Kind::Index));
+    details.response = response.and_then(|fields| filtered(this, call, fields, is_one_object));
     let parameters: Vec<_> =
         this.parameters(handler).into_iter().map(|it| handler.site.at(it)).collect();
     describe_request(this, &parameters, details);
+}
+
+/// The fields that a route's filters leave. `None` unless these only list fields of one object.
+fn filtered<'a>(
+    this: &mut Evaluator<'a>,
+    call: &Call<'a>,
+    mut fields: Vec<Field>,
+    is_one_object: bool,
+) -> Option<Vec<Field>> {
+    for (keyword, keeps) in [("response_model_include", true), ("response_model_exclude", false)] {
+        let filter = this.force(call.keyword(keyword));
+        if filter.is_null() {
+            continue;
+        }
+        let names = this.texts(filter);
+        if !is_one_object || !names.iter().all(|&name| fields.iter().any(|it| it.name == name)) {
+            return None;
+        }
+        fields.retain(|it| names.contains(&it.name.split('.').next().unwrap_or_default()) == keeps);
+    }
+    Some(fields)
 }
 
 fn default_status<'a>(this: &mut Evaluator<'a>, call: &Call<'a>) -> u16 {
