@@ -33,6 +33,7 @@ pub(crate) static CHECKS: &[&Check] = &[
     &crate::stubs::placeholders::NEW,
     &crate::stubs::elisions::CHECK,
     &crate::stubs::empty_tests::CHECK,
+    &crate::tooling::dropped::CHECK,
     &crate::api::CHECK,
     &crate::api::OPENAPI,
     &crate::contract::CHECK,

@@ -80,6 +80,7 @@ impl Comparison {
             };
             if let (Selection::After(start), Some(tip)) = (selection, tip) {
                 merging.extend(start.pulled(repo, &blobs, tip)?);
+                merging.extend(start.visited(repo, tip));
             }
             let known: Vec<_> = base.iter().chain(&merging).copied().collect();
             let history = tip.filter(|&tip| Some(tip) != base && *selection != Selection::All);

@@ -10,6 +10,8 @@ use crate::{Blobs, Entry, Mode, ObjectId, Repo, Snapshot, trunk};
 pub struct Start {
     /// `None` before the first commit.
     pub commit: Option<ObjectId>,
+    /// Where the branches were. What they held is nobody's new work.
+    pub branches: Vec<ObjectId>,
     pub removed: Vec<String>,
     pub written: Vec<Earlier>,
 }
@@ -50,6 +52,13 @@ impl Start {
         committed.patched(removed.collect(), written.collect())
     }
 
+    /// The newest commit of another branch that was checked out or merged since.
+    pub(crate) fn visited(&self, repo: &Repo, tip: ObjectId) -> Option<ObjectId> {
+        let start = self.commit.filter(|&start| start != tip)?;
+        let known = [&[start], &self.branches[..]].concat();
+        trunk::merge_base(repo, tip, &known).ok()?.filter(|&commit| commit != start)
+    }
+
     /// The newest commit of the trunk that was pulled or merged since, if it is all other people's.
     pub(crate) fn pulled(
         &self,
@@ -67,5 +76,15 @@ impl Start {
             .run()?;
         let committers = String::from_utf8_lossy(&log);
         Ok((!committers.is_empty() && committers.lines().all(|it| it != me)).then_some(fork))
+    }
+}
+
+impl Repo {
+    /// The tips of the branches that moved last, as many as fit on a command line.
+    pub fn branches(&self) -> Result<Vec<ObjectId>> {
+        let options = ["--count=500", "--sort=-committerdate", "--format=%(objectname)"];
+        let arguments = [&["for-each-ref"], &options[..], &["refs/heads", "refs/remotes"]].concat();
+        let listing = self.git(arguments).run()?;
+        Ok(listing.split(|&byte| byte == b'\n').filter_map(ObjectId::parse).collect())
     }
 }

@@ -93,8 +93,11 @@ pub(crate) fn no_common_history(repo: &Repo, base: &str) -> Error {
 }
 
 fn missing_trunk(name: &str) -> Error {
-    Error::usage(format!("cannot find the trunk `{name}`, which `{}` names", Config::PATH))
-        .hint(format!("run `git fetch origin {name}:{name}`, or pass `--base <commit>`"))
+    Error::usage(format!(
+        "cannot find the trunk `{name}`, which the committed `{}` names",
+        Config::PATH
+    ))
+    .hint(format!("run `git fetch origin {name}:{name}`, or pass `--base <commit>`"))
 }
 
 /// A branch may not hide its commits by calling itself the trunk. The usual trunk or the branch's

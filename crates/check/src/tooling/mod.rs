@@ -6,9 +6,11 @@
 mod affected;
 pub(crate) mod coverage;
 pub(crate) mod diagnostics;
+pub(crate) mod dropped;
 pub(crate) mod failure;
 pub(crate) mod fix;
 pub(crate) mod proof;
+mod skipped;
 pub(crate) mod tests;
 
 use std::sync::OnceLock;

@@ -7,12 +7,12 @@ use pawl_index::{Ecosystem, Index};
 use pawl_tools::{Failure, Job, Order, Outcome, Side, TestResult};
 
 use super::diagnostics::{self, no_base};
-use super::{Tooling, concurrently, failure, gap, locate};
+use super::{Tooling, concurrently, failure, gap, locate, skipped};
 use crate::candidate::Candidate;
 use crate::table::{Check, Report, Run};
 
 pub(crate) static CHECK: Check =
-    Check { rules: &[&TEST_FAILED, &TEST_FLAKY], run: Run::Tools(run) };
+    Check { rules: &[&TEST_FAILED, &TEST_FLAKY, &skipped::TEST_NOT_RUN], run: Run::Tools(run) };
 
 static TEST_FAILED: Rule = Rule {
     gate: Gate::Tests,
@@ -158,6 +158,7 @@ fn judge(tooling: &Tooling<'_>, mut plan: Plan<'_>) -> Report {
     report.head.extend(
         head.tests.iter().filter_map(|test| candidate(change.head, job, test, &plan.paths)),
     );
+    report.head.extend(skipped::find(tooling, job, &head.tests));
     if head.failures().next().is_none() {
         return report;
     }

@@ -254,3 +254,15 @@ fn aider_answers_for_what_it_has_committed_since_its_start() {
     assert!(outcome.code == 1 && outcome.stderr.contains("a.py"), "{outcome}");
     scratch.sh("pawl hook agent aider start; pawl hook agent aider stop");
 }
+
+#[test]
+fn looking_at_another_branch_brings_no_blame() {
+    let scratch = repo(&[]);
+    scratch.sh("git switch -qc other; echo 'def old(:' > old.py; git add -A; git commit -qm old; git switch -q -");
+    claude(&scratch, "start");
+    scratch.sh("git switch -q other");
+    assert_eq!(claude(&scratch, "stop"), Value::Null);
+    scratch.write("a.py", BROKEN);
+    scratch.commit();
+    assert_eq!(claude(&scratch, "stop")["decision"], "block");
+}

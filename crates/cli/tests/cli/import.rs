@@ -236,3 +236,28 @@ fn completions_and_man_pages_know_the_commands() {
     scratch.sh("pawl completions --man man");
     assert!(scratch.read("man/pawl-spec-approve.1").contains("approved\\-by"));
 }
+
+#[test]
+fn nothing_is_dropped_without_a_word_and_no_secret_is_copied() {
+    let token = pawl_testkit::expand("ghp_{{alnum 36}}", 1);
+    let config = format!(
+        "guards: {{test_mode: whole, lint: maybe, test_command: pytest -m 'not slow'}}\n\
+         pipeline: {{stages: [{{id: scan, run: 'scan --token {token}'}}]}}\n"
+    );
+    let heretek = "[gate]\nstage_timeout_secs = '120'\n[gate.stages]\ntests = 'false'\n";
+    let scratch = repo(&[(".gitreins/config.yaml", &config), (".heretek.toml", heretek)]);
+    assert_snapshot!(scratch.sh("pawl import; cat .pawl/config.toml"), @r#"
+    converted from `.gitreins/config.yaml`
+      `tools.pytest = { gate = "tests", run = "pytest -m 'not slow' --junitxml={report}" }`
+    left from `.gitreins/config.yaml`
+      no equivalent for "maybe" as `lint`
+      no equivalent for "whole" as `test_mode`
+      `scan --token [redacted]` holds a secret, and is not copied
+    left from `.heretek.toml`
+      no equivalent for "false" as `tests`
+      no equivalent for "120" as `stage_timeout_secs`
+    wrote `.pawl/config.toml`
+    [tools]
+    pytest = { gate = "tests", run = "pytest -m 'not slow' --junitxml={report}" }
+    "#);
+}

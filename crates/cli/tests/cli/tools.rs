@@ -332,3 +332,32 @@ fn no_shadow_or_cache_keeps_a_secret() {
     scratch.run("pawl check > ../out; pawl check --json >> ../out");
     assert_eq!(scratch.run(&expand("grep -rlF '{{alnum 36}}' ..", 1)).stdout, "../repo/a.txt\n");
 }
+
+#[test]
+fn source_that_skips_its_tests_is_found() {
+    let always = ("test_other.py", "import tax, pytest\ndef test_it():\n    pytest.skip()\n");
+    let scratch = repo(&[PYTEST, TAX, TEST_TAX, always]);
+    scratch.write("tax.py", "import unittest\ndef rate():\n    raise unittest.SkipTest\n");
+    let findings = &check(&scratch, "--only tests")["findings"];
+    assert_eq!(findings[0]["message"], "`test_rate` passed before, and is now skipped");
+    assert!(findings[1].is_null());
+}
+
+#[test]
+fn a_bare_secret_from_the_environment_file_is_masked() {
+    let scratch = with_script(
+        "",
+        "grep -q old a.txt || { echo \"a.txt:1: got $(cut -d= -f2 .env)\"; exit 1; }",
+    );
+    let password = expand("{{alnum 20}}", 3);
+    scratch.write(".env", format!("DB_PASSWORD={password}\n"));
+    let verdict = check(&scratch, "").to_string();
+    assert!(verdict.contains("got [redacted]") && !verdict.contains(&password), "{verdict}");
+}
+
+#[test]
+fn a_change_cannot_empty_the_script_that_checks_it() {
+    let scratch = with_script("", "grep -q old a.txt");
+    scratch.write("own.sh", "true");
+    assert_eq!(check(&scratch, "")["findings"][0]["rule"], "tool-dropped");
+}

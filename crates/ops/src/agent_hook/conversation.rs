@@ -36,6 +36,7 @@ pub(super) struct State {
 #[derive(Serialize, Deserialize)]
 struct Beginning {
     commit: Option<ObjectId>,
+    branches: Vec<ObjectId>,
     removed: Vec<String>,
     written: Vec<Written>,
 }
@@ -79,7 +80,9 @@ impl Conversation {
         let commit = workspace.repo()?.head()?;
         let (sides, reader) =
             workspace.compare(&Selection::After(Start { commit, ..Start::default() }))?;
-        let mut beginning = Beginning { commit, removed: Vec::new(), written: Vec::new() };
+        let branches = workspace.repo()?.branches()?;
+        let mut beginning =
+            Beginning { commit, branches, removed: Vec::new(), written: Vec::new() };
         for (old, new) in sides.base.differences(&sides.head) {
             let Some(entry) = new else {
                 beginning.removed.extend(old.map(|it| it.path().to_owned()));
@@ -104,13 +107,13 @@ impl Conversation {
 
     /// The work tree as it was when the conversation began, if that was seen.
     pub(super) fn start(&self, workspace: &Workspace) -> Option<Start> {
-        let Beginning { commit, removed, written } =
+        let Beginning { commit, branches, removed, written } =
             serde_json::from_slice(&fs::read(self.path.with_extension("start")).ok()?).ok()?;
         let written = written.into_iter().map(|Written { path, mode, id, pieces }| {
             let content = pieces.map(|pieces| refilled(workspace, &path, pieces).into_bytes());
             pawl_git::Earlier { path, mode, id, content }
         });
-        Some(Start { commit, removed, written: written.collect() })
+        Some(Start { commit, branches, removed, written: written.collect() })
     }
 
     pub(super) fn save(&self) -> Result<()> {

@@ -44,6 +44,8 @@ impl Part {
     pub(super) fn added(&self, text: &str) -> Result<String> {
         let (mark, text) = split_mark(text);
         let new = match &self.content {
+            // People add their own rules to instructions.
+            Content::File(_) if text.contains(MARK) && self.block().is_markdown => text.to_owned(),
             Content::File(content) if text.is_empty() || text.contains(MARK) => content.clone(),
             Content::File(_) => return Err(Error::usage("it is somebody else's")),
             Content::Member(keys, value) => json::with_member(text, keys, value)?,

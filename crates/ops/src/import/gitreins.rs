@@ -37,33 +37,49 @@ fn guards(import: &mut Import<'_>, guards: &Value) -> Result<()> {
     // The gates behind the last five run wherever the project has their tools.
     const HANDLED: &str = "secrets lint tests test_mode test_command test_timeout \
                            dead_code static_analysis static_analysis_tools security_scan lsp";
-    for gate in ["secrets", "lint", "tests"].into_iter().filter(|gate| is_off(&guards[gate])) {
-        import.configure(CONFIG, &format!("gates.{gate}"), false)?;
+    for gate in ["secrets", "lint", "tests"] {
+        if import.understand(CONFIG, guards, gate, flag) == Some(false) {
+            import.configure(CONFIG, &format!("gates.{gate}"), false)?;
+        }
     }
-    if guards["test_mode"] == "full" {
+    let mode =
+        |it: &Value| ["full", "diff"].into_iter().find(|mode| text(it).eq_ignore_ascii_case(mode));
+    if import.understand(CONFIG, guards, "test_mode", mode) == Some("full") {
         import.configure(CONFIG, "tests", "full")?;
     }
-    if let Some(seconds) = seconds(&guards["test_timeout"]) {
+    if let Some(seconds) = import.understand(CONFIG, guards, "test_timeout", seconds) {
         import.configure(CONFIG, "timeout", seconds)?;
     }
-    match guards["test_command"].as_str().map(str::trim).filter(|it| !it.is_empty()) {
-        Some(command) if is_known_runner(command) => {
-            import.leave(
-                CONFIG,
-                format!("Pawl finds that runner itself, so `{command}` is not copied"),
-            );
-        }
-        Some(command) => import.add_tool(CONFIG, "test-command", "tests", command)?,
-        None => {}
+    if let Some(command) = guards["test_command"].as_str().filter(|it| !it.trim().is_empty()) {
+        test_command(import, command.trim())?;
     }
     import.leave_keys(CONFIG, "guards.", guards, HANDLED);
     Ok(())
 }
 
-/// Pawl's own adapter tells an old failure from a new one, which a copied command could not.
-fn is_known_runner(command: &str) -> bool {
-    const RUNNERS: [&str; 5] = ["pytest", "vitest", "jest", "go test", "cargo test"];
-    !command.contains(['&', ';', '|']) && RUNNERS.iter().any(|runner| command.contains(runner))
+/// Pawl's own adapter is kept where it would run the same tests. Else the command takes its place.
+fn test_command(import: &mut Import<'_>, command: &str) -> Result<()> {
+    let Some((name, arguments)) = runner(command) else {
+        return import.add_tool(CONFIG, "test-command", "tests", command);
+    };
+    let selects_nothing = |word: &str| {
+        word.starts_with("--tb")
+            || pawl_core::words::listed("-x -q -v -vv run ./... --workspace", word)
+    };
+    if arguments.split_whitespace().all(selects_nothing) {
+        import
+            .leave(CONFIG, format!("Pawl finds that runner itself, so `{command}` is not copied"));
+        return Ok(());
+    }
+    let report = if name == "pytest" { " --junitxml={report}" } else { "" };
+    import.add_tool(CONFIG, name, "tests", &format!("{command}{report}"))
+}
+
+/// The test runner that `command` consists of, and its arguments.
+fn runner(command: &str) -> Option<(&'static str, &str)> {
+    let mut runners = ["pytest", "vitest", "jest", "go test", "cargo test"].into_iter().rev();
+    let found = runners.find_map(|name| Some((name, command.split_once(name)?.1)));
+    found.filter(|_| !command.contains(['&', ';', '|']))
 }
 
 fn stage(import: &mut Import<'_>, stage: &Value) -> Result<()> {
@@ -80,7 +96,7 @@ fn stage(import: &mut Import<'_>, stage: &Value) -> Result<()> {
             && stage["condition"].is_null()
             && step["env"].is_null();
         match step["run"].as_str().filter(|it| is_plain && !it.contains("gitreins")) {
-            Some(command) if is_known_runner(command) => {}
+            Some(command) if runner(command).is_some() => {}
             Some(command) => {
                 import.add_tool(CONFIG, &format!("step {name}"), "lint", command.trim())?
             }
@@ -140,8 +156,12 @@ fn text(value: &Value) -> String {
     }
 }
 
-fn is_off(value: &Value) -> bool {
-    pawl_core::words::listed("false no off", &text(value).to_lowercase())
+fn flag(value: &Value) -> Option<bool> {
+    match &*text(value).to_lowercase() {
+        "true" | "yes" | "on" => Some(true),
+        "false" | "no" | "off" => Some(false),
+        _ => None,
+    }
 }
 
 /// Of `300`, `"300s"`, `5m` or `1h`. `None` for `-1`, which is no limit.

@@ -25,13 +25,16 @@ pub(super) fn convert(import: &mut Import<'_>) -> Result<()> {
         "stages stage_timeout_secs allow_network ignore ast_grep_rules semgrep_config";
     let config: Value = pawl_core::parse_toml(CONFIG, &import.read(CONFIG)?.unwrap_or_default())?;
     let gate = &config["gate"];
-    for (_, off) in STAGES.iter().filter(|(stage, _)| gate["stages"][stage] == false) {
-        import.configure(CONFIG, &format!("gates.{off}"), false)?;
+    for (stage, name) in STAGES {
+        if import.understand(CONFIG, &gate["stages"], stage, Value::as_bool) == Some(false) {
+            import.configure(CONFIG, &format!("gates.{name}"), false)?;
+        }
     }
-    if let Some(seconds) = gate["stage_timeout_secs"].as_i64().filter(|&it| it > 0) {
+    let seconds = |value: &Value| value.as_i64().filter(|&it| it > 0);
+    if let Some(seconds) = import.understand(CONFIG, gate, "stage_timeout_secs", seconds) {
         import.configure(CONFIG, "timeout", seconds)?;
     }
-    if gate["allow_network"] == true {
+    if import.understand(CONFIG, gate, "allow_network", Value::as_bool) == Some(true) {
         import.configure(CONFIG, "sandbox.network", true)?;
     }
     import.ignore(CONFIG, items(&gate["ignore"]).filter_map(Value::as_str))?;

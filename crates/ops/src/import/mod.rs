@@ -137,6 +137,10 @@ impl Import<'_> {
 
     /// Makes `command` join `gate`.
     fn add_tool(&mut self, source: &str, name: &str, gate: &str, command: &str) -> Result<()> {
+        if redact(command) != command {
+            self.leave(source, format!("`{command}` holds a secret, and is not copied"));
+            return Ok(());
+        }
         let tool = toml_edit::InlineTable::from_iter([("gate", gate), ("run", command)]);
         self.configure(source, &format!("tools.{}", pawl_spec::draft::slug(name)), tool)
     }
@@ -177,6 +181,21 @@ impl Import<'_> {
         let is_watched =
             |path: &str| paths::is_test(path) && !paths::is_vendored(path) || path.starts_with('.');
         hidden.any(is_watched).then_some("would hide tests or settings from every gate")
+    }
+
+    /// What `read` makes of the value of `key`. One that it does not understand is listed.
+    fn understand<T>(
+        &mut self,
+        source: &str,
+        table: &Value,
+        key: &str,
+        read: impl Fn(&Value) -> Option<T>,
+    ) -> Option<T> {
+        let value = table.get(key).filter(|it| !it.is_null())?;
+        read(value).or_else(|| {
+            self.leave(source, format!("no equivalent for {value} as `{key}`"));
+            None
+        })
     }
 
     /// Lists the keys of `table`, but for those that `handled` names.

@@ -35,7 +35,8 @@ impl Bench<'_> {
                     || (job.tool.is_clean)(output)
             })
         })?;
-        Ok(report.map(|path| self.place(&job.folder, path), |text| self.clean(text)))
+        let secrets = self.secrets(&job.folder);
+        Ok(report.map(|path| self.place(&job.folder, path), |text| self.clean(text, &secrets)))
     }
 
     /// A linter exits with 1 if it leaves something that it cannot mend.
@@ -222,8 +223,15 @@ impl Bench<'_> {
         .unwrap_or_else(|| path.to_owned())
     }
 
+    fn secrets(&self, folder: &str) -> Vec<String> {
+        let checkout = self.workshop.checkout;
+        let root = checkout.repo.root();
+        super::secrets::known([root, &root.join(folder)], &checkout.variables)
+    }
+
     /// A tool's words, as they would read on any side.
-    fn clean(&self, text: &str) -> String {
+    fn clean(&self, text: &str, secrets: &[String]) -> String {
+        let text = secrets.iter().fold(text.to_owned(), |text, it| text.replace(it, "[redacted]"));
         let root = self.root.to_string_lossy();
         let text = text.replace(&format!("{root}/"), "").replace(&*root, ".");
         // Packages are in the work tree for every side.
@@ -232,7 +240,7 @@ impl Bench<'_> {
     }
 
     fn failure(&self, output: &Output, install: &str) -> Failure {
-        let words = self.clean(&output.digest());
+        let words = self.clean(&output.digest(), &self.secrets(""));
         let says = |signs: &[&str]| signs.iter().any(|sign| words.contains(sign));
         let cure = match output.ending {
             Ending::TimedOut(_) => "mend what hangs, or raise `timeout` in `.pawl/config.toml`".to_owned(),

@@ -3,6 +3,7 @@
 mod bench;
 mod fix;
 mod retry;
+mod secrets;
 
 use std::io;
 use std::path::PathBuf;
