@@ -142,19 +142,19 @@ fn defaults(target: Target) -> Value {
 fn flatten(key: &str, value: &Value, is_default: bool, entries: &mut BTreeMap<String, Entry>) {
     match value {
         Value::Object(members) => members.iter().for_each(|(name, value)| {
-            flatten(format!("{key}.{name}").trim_start_matches('.'), value, is_default, entries)
+            flatten(format!("{key}.{name}").trim_start_matches('.'), value, is_default, entries);
         }),
         Value::String(text) => {
             _ = entries.insert(
                 key.to_owned(),
                 Entry { key: key.to_owned(), value: crate::redact(text).into(), is_default },
-            )
+            );
         }
         value => {
             _ = entries.insert(
                 key.to_owned(),
                 Entry { key: key.to_owned(), value: value.clone(), is_default },
-            )
+            );
         }
     }
 }

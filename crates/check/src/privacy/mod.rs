@@ -198,21 +198,21 @@ fn exposed<'t>(node: Node<'t>, is_format: bool, values: &mut Vec<(Node<'t>, &'t 
         "expose_secret",
     ];
     let mut descend = |parts: &mut dyn Iterator<Item = Node<'t>>| {
-        parts.for_each(|part| exposed(part, is_format, values))
+        parts.for_each(|part| exposed(part, is_format, values));
     };
     match node.kind() {
         Kind::Template | Kind::List | Kind::Map => descend(&mut node.items()),
         Kind::Binary if matches!(node.label(), "+" | "%" | "||" | "??") => {
-            descend(&mut node.items())
+            descend(&mut node.items());
         }
         Kind::Pair | Kind::Spread | Kind::Cast => descend(&mut node.value().into_iter()),
         Kind::If => descend(&mut node.children().filter(|it| it.role() != Role::Condition)),
         Kind::Call if KEEPS_CONTENT.contains(&node.last_name()) => {
-            descend(&mut node.all(Role::Argument).chain(receiver(node)))
+            descend(&mut node.all(Role::Argument).chain(receiver(node)));
         }
         Kind::Name | Kind::Member => values.push((node, node.label())),
         Kind::Index => {
-            values.extend(node.arguments().next().and_then(Node::as_str).map(|key| (node, key)))
+            values.extend(node.arguments().next().and_then(Node::as_str).map(|key| (node, key)));
         }
         Kind::Call => {
             let is_lookup = matches!(

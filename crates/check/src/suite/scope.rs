@@ -29,7 +29,7 @@ impl<'t> Scope<'t> {
         for node in root.walk() {
             match node.kind() {
                 Kind::Function | Kind::Class if !node.label().is_empty() => {
-                    definitions.entry(node.label()).or_default().push(node)
+                    definitions.entry(node.label()).or_default().push(node);
                 }
                 Kind::Assign if node.value().is_some() => {
                     let targets = node.all(Role::Target).flat_map(|target| {
@@ -146,14 +146,14 @@ impl<'t> Scope<'t> {
                 };
                 match (node.kind(), definition) {
                     (_, Some(definition)) => {
-                        used.extend(seen.insert(definition.span()).then_some(definition))
+                        used.extend(seen.insert(definition.span()).then_some(definition));
                     }
                     (Kind::Name, _) if node.role() == Role::Target => {}
                     (Kind::Name | Kind::Member | Kind::Pair | Kind::Binding, _) => {
-                        _ = words.names.insert(node.label())
+                        _ = words.names.insert(node.label());
                     }
                     (Kind::Import, _) => {
-                        words.names.extend(node.label().rsplit(['.', '/', ':']).next())
+                        words.names.extend(node.label().rsplit(['.', '/', ':']).next());
                     }
                     (Kind::String | Kind::Number, _) => _ = words.literals.insert(node.label()),
                     _ => {}

@@ -82,10 +82,10 @@ impl<'t> Reader<'_, 't> {
                 ) {
                     ("pytestmark", Some(value), _) => marks.push(value),
                     ("__test__", Some(value), _) if constant(value) == Some(false) => {
-                        skips.push(Skip { kind: SkipKind::Always, span: item.span() })
+                        skips.push(Skip { kind: SkipKind::Always, span: item.span() });
                     }
                     ("setUp" | "setUpClass" | "setup_method", _, Some(body)) => {
-                        skips.extend(self.statements(body))
+                        skips.extend(self.statements(body));
                     }
                     _ => {}
                 }

@@ -120,7 +120,7 @@ fn scan(file: &File<'_>) -> Vec<Candidate> {
     let mut found = directives(file, root);
     match root.language() {
         Language::Rust => {
-            found.extend(root.find(Kind::Call).filter_map(|call| attribute(file, call)))
+            found.extend(root.find(Kind::Call).filter_map(|call| attribute(file, call)));
         }
         Language::TypeScript | Language::Tsx if !paths::is_test(file.path()) => {
             let uses = root.find(Kind::Name).filter(|it| it.label() == "any" && is_in_type(*it));

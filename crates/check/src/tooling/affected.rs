@@ -126,12 +126,13 @@ type Graph<'a> = FxHashMap<&'a str, Vec<&'a str>>;
 
 /// The graph of the languages that `sources` are in.
 ///
-/// While the same files exist and no manifest differs, what another file imports is as it was in
-/// `base`. So the edges of the base serve a whole run of edits.
-fn graph<'a>(index: &'a Index, base: &Index, sources: &[&str]) -> Graph<'a> {
+/// While the same source files exist and no manifest differs, what another file imports is as it was
+/// in `base`. So the edges of the base serve a whole run of edits.
+fn graph<'a>(index: &'a Index, base: &'a Index, sources: &[&str]) -> Graph<'a> {
     let differences = base.snapshot().differences(index.snapshot());
     let edited: Option<Vec<_>> = differences
         .into_iter()
+        .filter(|(old, new)| old.is_some() || new.is_some_and(|it| can_steer_imports(it.path())))
         .map(|(old, new)| {
             let (old, new) = old.zip(new)?;
             (old.mode == new.mode && Format::of(new.path()).is_none()).then(|| new.path())
@@ -139,7 +140,7 @@ fn graph<'a>(index: &'a Index, base: &Index, sources: &[&str]) -> Graph<'a> {
         .collect();
     let (known, edited) = edited.map_or((index, Vec::new()), |edited| (base, edited));
 
-    let (entries, resolver) = (index.snapshot().entries(), Resolver::new(index));
+    let (entries, resolver) = (known.snapshot().entries(), Resolver::new(index));
     let path_at = |position: usize| entries.get(position).map_or(ANYTHING, |entry| entry.path());
     let mut graph = Graph::default();
     for ecosystem in [Ecosystem::Python, Ecosystem::Npm, Ecosystem::Go] {
@@ -156,6 +157,10 @@ fn graph<'a>(index: &'a Index, base: &Index, sources: &[&str]) -> Graph<'a> {
         }
     }
     graph
+}
+
+fn can_steer_imports(path: &str) -> bool {
+    is_followed(path) || Format::of(path).is_some()
 }
 
 /// Each source file and what it depends on, as positions in the snapshot. One past its end is anything.

@@ -33,7 +33,7 @@ fn declared(node: Node<'_>) -> Vec<(&str, SymbolKind)> {
         Kind::Class if !node.has(Flags::EXTENDS) => vec![(node.label(), SymbolKind::Type)],
         Kind::Assign
             if matches!(node.label(), "=" | ":=" | "")
-                && !node.value().is_some_and(|it| it.chain().first() == Some(&"require")) =>
+                && node.value().is_none_or(|it| it.chain().first() != Some(&"require")) =>
         {
             let kind = match node.value().map(Node::kind) {
                 Some(Kind::Function) => SymbolKind::Function,

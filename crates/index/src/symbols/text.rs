@@ -67,7 +67,7 @@ pub(super) fn css_rules(file: &File<'_>) -> Vec<Found> {
             quote @ ("\"" | "'") => at = through(1, quote),
             "/" if rest.starts_with("/*") => (at, start) = (through(2, "*/"), through(2, "*/")),
             "/" if rest.starts_with("//") && text[start..position].trim().is_empty() => {
-                (at, start) = (through(2, "\n"), through(2, "\n"))
+                (at, start) = (through(2, "\n"), through(2, "\n"));
             }
             "/" => {}
             "{" => {

@@ -98,7 +98,7 @@ fn stage(import: &mut Import<'_>, stage: &Value) -> Result<()> {
         match step["run"].as_str().filter(|it| is_plain && !it.contains("gitreins")) {
             Some(command) if runner(command).is_some() => {}
             Some(command) => {
-                import.add_tool(CONFIG, &format!("step {name}"), "lint", command.trim())?
+                import.add_tool(CONFIG, &format!("step {name}"), "lint", command.trim())?;
             }
             None => import.leave(CONFIG, format!("no equivalent for the step `{name}`")),
         }

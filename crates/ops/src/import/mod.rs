@@ -122,7 +122,7 @@ impl Import<'_> {
         match key.split('.').try_fold(&document, |table, key| table.get(key)) {
             Some(old) if *old == wanted["it"] => {}
             Some(old) => {
-                self.leave(source, format!("`{key}` stays {old}, and is not set to {value}"))
+                self.leave(source, format!("`{key}` stays {old}, and is not set to {value}"));
             }
             None => {
                 self.converted(source, format!("`{key} = {value}`"));

@@ -66,13 +66,16 @@ pub fn run(workspace: &Workspace, file: &Path, prefix: Option<&str>) -> Result<M
         .hint("pass another `--prefix`, or mount it by hand; `pawl routes` shows the apps"))
 }
 
+/// A file, and what to insert into it.
+type Attempt = (String, Vec<Insertion>);
+
 /// The edits to try, the likeliest first; `None` if there is nothing to mount.
 fn attempts(
     index: &Index,
     table: &Table,
     path: &str,
     prefix: Option<&str>,
-) -> Result<Option<Vec<(String, Vec<Insertion>)>>> {
+) -> Result<Option<Vec<Attempt>>> {
     let routers: Vec<_> = table.routers.iter().filter(|it| it.file == path).collect();
     let Some(file) = index.file(path).filter(|_| !routers.is_empty()) else {
         return Err(Error::usage(format!("`{path}` has no router"))

@@ -48,7 +48,7 @@ pub(super) fn hosts<'i>(
             .any(|it| it.file == path && it.framework == router.framework && it.prefix.is_some())
     };
     let is_peer = |file: &File<'_>| {
-        file.language().is_some_and(|it| it.is_code())
+        file.language().is_some_and(pawl_syntax::Language::is_code)
             && file.path().ends_with(".py") == router.file.ends_with(".py")
     };
     let files = index.files("").filter(|it| {

@@ -136,7 +136,7 @@ struct Setup<'t> {
 
 impl<'t> Setup<'t> {
     fn compare(old: Member<'_, 't>, new: Member<'_, 't>) -> Self {
-        let [before, after] = [old, new].map(|it| it.setup());
+        let [before, after] = [old, new].map(Member::setup);
         let missing = |from: &[Node<'t>], of: &[Node<'t>]| {
             let present: FxHashSet<_> = from.iter().map(|it| it.fingerprint()).collect();
             of.iter().copied().filter(|it| !present.contains(&it.fingerprint())).collect::<Vec<_>>()
