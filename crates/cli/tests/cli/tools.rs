@@ -361,3 +361,17 @@ fn a_change_cannot_empty_the_script_that_checks_it() {
     scratch.write("own.sh", "true");
     assert_eq!(check(&scratch, "")["findings"][0]["rule"], "tool-dropped");
 }
+
+#[test]
+fn a_crash_in_a_subfolder_repeats_no_secret_of_that_folder() {
+    let scratch = repo(&[
+        (".pawl/config.toml", "[tools.own]\ngate = \"lint\"\nrun = \"sh own.sh\"\ndir = \"api\"\n"),
+        ("api/own.sh", "echo \"got $(cut -d= -f2 .env)\"; exit 127"),
+        (".gitignore", ".env\n"),
+    ]);
+    let password = expand("{{alnum 20}}", 3);
+    scratch.write("api/.env", format!("DB_PASSWORD={password}\n"));
+    scratch.write("api/a.txt", "new\n");
+    let verdict = check(&scratch, "").to_string();
+    assert!(verdict.contains("got [redacted]") && !verdict.contains(&password), "{verdict}");
+}

@@ -1,5 +1,6 @@
 //! One snapshot on disk, and the running of a program on it.
 
+use std::cell::LazyCell;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -35,7 +36,8 @@ impl Bench<'_> {
                     || (job.tool.is_clean)(output)
             })
         })?;
-        let secrets = self.secrets(&job.folder);
+        // Most reports have no text to mask.
+        let secrets = LazyCell::new(|| self.secrets(&job.folder));
         Ok(report.map(|path| self.place(&job.folder, path), |text| self.clean(text, &secrets)))
     }
 
@@ -100,7 +102,7 @@ impl Bench<'_> {
         has_run
             .then(|| read(&call, &output))
             .flatten()
-            .ok_or_else(|| self.failure(&output, job.tool.install))
+            .ok_or_else(|| self.failure(&output, &job.folder, job.tool.install))
     }
 
     pub(super) fn set_up(&self, command: &str) -> Result<(), Failure> {
@@ -112,7 +114,7 @@ impl Bench<'_> {
         }
         Err(Failure {
             what: format!("did not run, since `setup` {}", output.ending),
-            ..self.failure(&output, "")
+            ..self.failure(&output, "", "")
         })
     }
 
@@ -239,8 +241,8 @@ impl Bench<'_> {
         pawl_secrets::redact(&text).chars().take(4_000).collect()
     }
 
-    fn failure(&self, output: &Output, install: &str) -> Failure {
-        let words = self.clean(&output.digest(), &self.secrets(""));
+    fn failure(&self, output: &Output, folder: &str, install: &str) -> Failure {
+        let words = self.clean(&output.digest(), &self.secrets(folder));
         let says = |signs: &[&str]| signs.iter().any(|sign| words.contains(sign));
         let cure = match output.ending {
             Ending::TimedOut(_) => "mend what hangs, or raise `timeout` in `.pawl/config.toml`".to_owned(),
